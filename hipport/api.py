@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hipport.engine.porter import Ported
 from hipport.errors import HipportError
+from hipport.porter.sources import Ported
 from hipport.project.reach import port_alone
 from hipport.project.settings_file import load_settings
 from hipport.project.tree import TreePort, port_tree
@@ -18,8 +18,8 @@ from hipport.text.findings import Finding, Severity
 from hipport.text.source import STDIN, Source
 
 if TYPE_CHECKING:
-    from hipport.driver.build.runner import Outcome as BuildOutcome
-    from hipport.execution.program import Outcome, Program
+    from hipport.driver.build.runner import BuildOutcome
+    from hipport.execution.program import Program, RunOutcome
     from hipport.verify.results import Verdict
 
 __all__ = [
@@ -89,7 +89,7 @@ def run(
     options: Sequence[str] = (),
     arguments: Sequence[str] = (),
     settings: Settings | None = None,
-) -> "Outcome":
+) -> "RunOutcome":
     """Build and run a program, and collect its output. Raises `BuildError` if it does not compile."""
     from hipport.execution.engines import engine_for
     from hipport.execution.places import parse_place

@@ -7,7 +7,7 @@ import sys
 from support import REPO
 
 LAYERS = [
-    *("errors", "settings", "text", "database", "syntax", "compat", "rules", "buildfiles", "engine", "project"),
+    *("errors", "settings", "text", "database", "syntax", "compat", "rules", "nvcc", "buildfiles", "porter", "project"),
     *("toolchain", "driver", "execution", "verify", "report", "api", "pytest_plugin", "cli", "__init__", "__main__"),
 ]
 
@@ -36,5 +36,5 @@ def test_the_filter_loads_no_heavy_package():
     command = [sys.executable, "-X", "importtime", "-m", "hipport"]
     done = subprocess.run(command, input="__global__ void f() {}", capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "hipport.engine.porter" in loaded
+    assert "hipport.porter.sources" in loaded
     assert loaded.isdisjoint(["click", "numpy", "jinja2", "git", "clang", "tree_sitter", "pathspec", "multiprocessing"])

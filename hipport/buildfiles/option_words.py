@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, Word
-from hipport.buildfiles.nvcc_arguments import HEADER_SWITCHES, Reading, read_option
+from hipport.nvcc.options import HEADER_SWITCHES, Reading, read_option
 from hipport.text.findings import Severity
 
 _FIRST_STAND_IN = 0x10000

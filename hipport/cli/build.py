@@ -8,7 +8,7 @@ from hipport.cli.common import print_findings, progress_line, settings_for
 from hipport.cli.options import arch_option, notes_option
 from hipport.driver.build.diagnostics import Diagnostics
 from hipport.driver.build.hipify import hipify_alone, proposals
-from hipport.driver.build.runner import Build, Outcome, run_build
+from hipport.driver.build.runner import Build, BuildOutcome, run_build
 from hipport.driver.build.systems import Job, System, system_for
 from hipport.errors import HipportError
 from hipport.project.output import write_copy
@@ -93,7 +93,7 @@ def _port(path: Path, settings: Settings, rocm: Rocm, hipify: str, notes: bool) 
     return port, [summarize(port), *([title, *lines] if lines else ["hipify-perl added nothing."]), *refused]
 
 
-def _success(outcome: Outcome, output: Path, build: Build) -> list[str]:
+def _success(outcome: BuildOutcome, output: Path, build: Build) -> list[str]:
     final = [name for name in outcome.made if not name.endswith((".o", ".obj"))] or list(outcome.made)
     lines = [f"{'Up to date' if outcome.was_up_to_date else 'Built'} for {', '.join(build.job.targets)}:"]
     lines += [f"  {output / name}" for name in final[:_MOST_PRODUCTS]]

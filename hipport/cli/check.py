@@ -15,7 +15,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def _rule_names(ctx: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> frozenset[str]:
     if not lists:
         return frozenset()
-    from hipport.engine.catalogue import known_rules
+    from hipport.porter.catalogue import known_rules
 
     return known_rules(",".join(lists).replace(",", " ").split())
 

@@ -9,7 +9,7 @@ import click
 from hipport.cli.common import has_hazards, print_findings
 from hipport.cli.options import arch_option, notes_option, strict_option
 from hipport.cli.plain_filter import port_named, write_to_output
-from hipport.engine.porter import Ported
+from hipport.porter.sources import Ported
 from hipport.text.findings import Severity
 
 

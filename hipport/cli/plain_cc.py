@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from hipport.buildfiles.nvcc_options import Mode, Remark, Translation, translate
 from hipport.cli.common import print_findings, settings_for
 from hipport.driver.compiler import as_hipcc_reads_it, plan, refuse_impossible, with_pipe
 from hipport.driver.fronts import AS_OPTION, DEVICE_QUERY, nvcc_banner, nvcc_trace, write_fronts
+from hipport.nvcc.translation import Mode, Remark, Translation, translate
 from hipport.settings import DEFAULT_TARGET
 from hipport.text.findings import Severity
 from hipport.toolchain.hipcc import hipcc_command, run_hipcc

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from hipport.cli.common import print_findings, settings_for
-from hipport.engine.porter import Ported
 from hipport.errors import HipportError
+from hipport.porter.sources import Ported
 from hipport.project.reach import port_alone
 from hipport.text.source import MAX_BYTES, STDIN, Source
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import click
 
 from hipport.cli.common import settings_for
-from hipport.execution.arguments import split_files
 from hipport.execution.program import Program
+from hipport.nvcc.arguments import split_files
 
 
 class ProgramCommand(click.Command):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hipport.buildfiles.nvcc_options import Input, Translation
 from hipport.compat.headers import FOLDER, is_helper
 from hipport.database.rows import Database
+from hipport.nvcc.translation import Input, Translation
 
 _STRING_OR_NAME = r'"(?:\\.|[^"\\])*"|\b[A-Za-z_]\w*(?:::\w+)*'
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.buildfiles.nvcc_options import Input, Mode, Translation
 from hipport.database.rows import load_database
 from hipport.driver.command_line import port_options
 from hipport.driver.overlay import overlay_of
 from hipport.driver.steps import split
-from hipport.engine.porter import Ported
 from hipport.errors import HipportError
+from hipport.nvcc.translation import Input, Mode, Translation
+from hipport.porter.sources import Ported
 from hipport.project.reach import port_reachable
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity

@@ -8,7 +8,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from hipport.buildfiles.libraries import LIBRARIES
+from hipport.nvcc.libraries import LIBRARIES
 from hipport.toolchain.cache import cache_dir
 from hipport.toolchain.rocm import FRONTS_MARKER, Rocm
 

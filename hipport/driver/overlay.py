@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hipport.compat.headers import INCLUDE_DIR
-from hipport.engine.porter import Ported
+from hipport.porter.sources import Ported
 from hipport.text.findings import Finding
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 
-from hipport.buildfiles.nvcc_options import Input, Mode, Translation
 from hipport.driver.objects import device_code
 from hipport.errors import HipportError
+from hipport.nvcc.translation import Input, Mode, Translation
 
 LINKING = (Mode.LINK, Mode.RUN, Mode.DEVICE_LINK, Mode.LIBRARY)
 

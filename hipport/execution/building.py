@@ -8,9 +8,9 @@ from pathlib import Path
 from hipport.errors import HipportError
 from hipport.execution.build_cache import cached
 from hipport.execution.commands import call, together
-from hipport.execution.compilers import Compilers, Unit, compile_support
+from hipport.execution.compilers import CompiledFile, Compilers, compile_support
 from hipport.execution.places import Place
-from hipport.execution.program import Build, Extras, Program
+from hipport.execution.program import BuiltProgram, Extras, Program
 
 
 def compilers_for(place: Place, program: Program, extras: Extras) -> Compilers:
@@ -31,12 +31,12 @@ def compilers_for(place: Place, program: Program, extras: Extras) -> Compilers:
     return HipCompilers(place, program, describe_kernels=extras.describe_kernels)
 
 
-def compile_units(compilers: Compilers, program: Program) -> list[Unit]:
-    def unit(source: Path) -> Unit:
+def compile_files(compilers: Compilers, program: Program) -> list[CompiledFile]:
+    def compiled(source: Path) -> CompiledFile:
         is_compiled = re.search(r"\.(o|a|so(\.\d+)*)$", source.name)
-        return Unit(source.absolute()) if is_compiled else compilers.compile(source)
+        return CompiledFile(source.absolute()) if is_compiled else compilers.compile(source)
 
-    return together(partial(unit, source) for source in program.sources)
+    return together(partial(compiled, source) for source in program.sources)
 
 
 def compile_extras(compilers: Compilers, extras: Extras) -> list[Path]:
@@ -62,7 +62,7 @@ def link(
     return cached((name, objects, options, program.options, Path.cwd()), make) / name
 
 
-def describe_build(place: Place, executable: Path, units: Sequence[Unit], extras: Extras) -> Build:
-    device_code = tuple(unit.device_code for unit in units if unit.device_code and extras.describe_kernels)
-    findings = {str(finding): finding for unit in units for finding in unit.findings}
-    return Build(place, executable, device_code, tuple(findings.values()))
+def describe_build(place: Place, executable: Path, compiled: Sequence[CompiledFile], extras: Extras) -> BuiltProgram:
+    device_code = tuple(file.device_code for file in compiled if file.device_code and extras.describe_kernels)
+    findings = {str(finding): finding for file in compiled for finding in file.findings}
+    return BuiltProgram(place, executable, device_code, tuple(findings.values()))

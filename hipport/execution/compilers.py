@@ -11,7 +11,7 @@ from hipport.text.findings import Finding
 RUNTIME_DIR = Path(__file__).with_name("runtime")
 
 
-class Unit(NamedTuple):
+class CompiledFile(NamedTuple):
     """One of the program's files, compiled."""
 
     host_object: Path
@@ -26,7 +26,7 @@ class DeviceModule(NamedTuple):
 
     symbol: str
     object: Path
-    units: tuple[Unit, ...]
+    compiled: tuple[CompiledFile, ...]
 
 
 class Gpu(NamedTuple):
@@ -54,10 +54,10 @@ class Compilers(Protocol):
     def library_dirs(self) -> Sequence[Path]:
         """Where the user's `-l` options look."""
 
-    def compile(self, source: Path) -> Unit: ...
+    def compile(self, source: Path) -> CompiledFile: ...
 
-    def emulate(self, units: Sequence[Unit]) -> list[DeviceModule]:
-        """Compile the device code of these units, which all have some, for the CPU engine."""
+    def emulate(self, compiled: Sequence[CompiledFile]) -> list[DeviceModule]:
+        """Compile the device code of these files, which all have some, for the CPU engine."""
 
     def link_command(self, objects: Sequence[Path], options: Sequence[str], output: Path) -> Command:
         """`options` are the C++ compiler's. On an emulated place the vendor's libraries are left out."""

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from hipport.execution import blas
-from hipport.execution.building import compile_extras, compile_units, compilers_for, describe_build, link
+from hipport.execution.building import compile_extras, compile_files, compilers_for, describe_build, link
 from hipport.execution.commands import core_count, host_features, symbols_of
 from hipport.execution.compilers import RUNTIME_DIR, Compilers, compile_support
 from hipport.execution.glue import make_glue
 from hipport.execution.places import Place
 from hipport.execution.process import run_process
-from hipport.execution.program import Build, Extras, Outcome, Program, Report, RunOptions
+from hipport.execution.program import BuiltProgram, Extras, Program, Report, RunOptions, RunOutcome
 
 
 class CpuEngine:
@@ -22,12 +22,12 @@ class CpuEngine:
         self._place = place
         self._portable = portable
 
-    def build(self, program: Program, extras: Extras) -> Build:
+    def build(self, program: Program, extras: Extras) -> BuiltProgram:
         compilers = compilers_for(self._place, program, extras)
-        units = compile_units(compilers, program)
-        modules = compilers.emulate([unit for unit in units if unit.device_code])
+        compiled = compile_files(compilers, program)
+        modules = compilers.emulate([file for file in compiled if file.device_code])
         # CUDA's modules are matched with their host halves by order, so objects that came compiled go last.
-        objects = [unit.host_object for unit in sorted(units, key=lambda unit: not unit.device_code)]
+        objects = [file.host_object for file in sorted(compiled, key=lambda file: not file.device_code)]
         objects += compile_extras(compilers, extras)
         options = [*extras.link_options, "-pthread", "-ldl", "-lm"]
         uses_blas = any(re.match("(cu|hip)blas", name) for name in symbols_of(objects).undefined)
@@ -37,7 +37,7 @@ class CpuEngine:
             options += blas.link_options()
         objects += [*(module.object for module in modules), *self._runtime(compilers)]
         executable = link(compilers, program, objects, options, partial(make_glue, compilers, modules, objects))
-        return describe_build(self._place, executable, units, extras)._replace(stand_ins=("BLAS",) * uses_blas)
+        return describe_build(self._place, executable, compiled, extras)._replace(stand_ins=("BLAS",) * uses_blas)
 
     def _runtime(self, compilers: Compilers) -> list[Path]:
         # The intrinsics and the scheduler are one object, so that the paths between them are inlined.
@@ -51,7 +51,7 @@ class CpuEngine:
             compile_support(compilers.host_compiler, (RUNTIME_DIR / "api").glob("*.cpp"), "-O0"),
         ]
 
-    def run(self, build: Build, options: RunOptions) -> Outcome:
+    def run(self, build: BuiltProgram, options: RunOptions) -> RunOutcome:
         with tempfile.NamedTemporaryFile(prefix="hipport-reports-") as reports:
             environment = {
                 "HIPPORT_CPU_JOBS": str(options.jobs or core_count()),

@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from hipport.buildfiles.libraries import find_library
-from hipport.buildfiles.nvcc_arguments import split_list
 from hipport.errors import HipportError
 from hipport.execution import blas, positions
-from hipport.execution.arguments import Argument, read_arguments
 from hipport.execution.build_cache import cached, digest
 from hipport.execution.commands import (
     Command,
@@ -20,9 +17,12 @@ from hipport.execution.commands import (
     system_tool,
     together,
 )
-from hipport.execution.compilers import RUNTIME_DIR, DeviceModule, Gpu, Unit
+from hipport.execution.compilers import RUNTIME_DIR, CompiledFile, DeviceModule, Gpu
 from hipport.execution.places import Place
 from hipport.execution.program import Program
+from hipport.nvcc.arguments import Argument, read_arguments
+from hipport.nvcc.libraries import find_library
+from hipport.nvcc.options import split_list
 from hipport.toolchain.cache import cache_dir
 from hipport.toolchain.cuda import require_nvcc
 
@@ -77,7 +77,7 @@ class CudaCompilers:
         virtual = f"compute_{self._capability}"
         return [*_without_gpu_parts(arguments), *self._stand_in_headers, f"-arch={virtual}", f"-code={virtual}"]
 
-    def compile(self, source: Path) -> Unit:
+    def compile(self, source: Path) -> CompiledFile:
         command: Command = [self._nvcc.path, *self._options(), *["-lineinfo"] * self._describe_kernels, "-c", source]
 
         def make(work: Path) -> list[Path]:
@@ -91,12 +91,12 @@ class CudaCompilers:
         headers = header_names([source.parent, *map(Path, self._values("-I", "-isystem"))])
         folder = cached((command, Path.cwd(), headers), make)
         ptx = folder / "device.ptx"
-        return Unit(folder / "host.o", ptx if ptx.exists() else None)
+        return CompiledFile(folder / "host.o", ptx if ptx.exists() else None)
 
-    def emulate(self, units: Sequence[Unit]) -> list[DeviceModule]:
-        return together(partial(self._emulate, unit, unit.device_code) for unit in units if unit.device_code)
+    def emulate(self, compiled: Sequence[CompiledFile]) -> list[DeviceModule]:
+        return together(partial(self._emulate, file, file.device_code) for file in compiled if file.device_code)
 
-    def _emulate(self, unit: Unit, ptx: Path) -> DeviceModule:
+    def _emulate(self, file: CompiledFile, ptx: Path) -> DeviceModule:
         symbol = f"hipport_module_{digest(ptx)}"
         folders = (f"-I{folder}" for folder in (RUNTIME_DIR, _PTX_DIR / "include"))
         command: Command = [system_tool("g++", "g++"), *_TRANSLATED_CODE, *host_features(), *folders]
@@ -110,7 +110,7 @@ class CudaCompilers:
             parsers = (_PTX_DIR.parent.parent / "syntax").glob("ptx*.py")
             return [*_PTX_DIR.glob("*.py"), *parsers, Path(positions.__file__), *read_dependencies(rule)]
 
-        return DeviceModule(symbol, cached((command, symbol), make) / "device.o", (unit,))
+        return DeviceModule(symbol, cached((command, symbol), make) / "device.o", (file,))
 
     def link_command(self, objects: Sequence[Path], options: Sequence[str], output: Path) -> Command:
         command: list[str | Path] = [self._nvcc.path, *objects, *self._options(for_link=True), "-o", output]

@@ -48,7 +48,7 @@ def make_glue(
 def _device_code_references(modules: Sequence[DeviceModule]) -> Iterator[tuple[str, str]]:
     """The symbols through which host objects refer to their device code, each with the module that replaces it."""
     for module in modules:
-        for name in symbols_of([unit.host_object for unit in module.units]).undefined:
+        for name in symbols_of([file.host_object for file in module.compiled]).undefined:
             if name.startswith(("__hip_fatbin", "__cudaRegisterLinkedBinary")):
                 yield name, module.symbol
 

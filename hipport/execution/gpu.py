@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from hipport.errors import HipportError
-from hipport.execution.building import compile_extras, compile_units, compilers_for, describe_build, link
+from hipport.execution.building import compile_extras, compile_files, compilers_for, describe_build, link
 from hipport.execution.places import Place
 from hipport.execution.process import run_process
-from hipport.execution.program import Build, Extras, Outcome, Program, RunOptions
+from hipport.execution.program import BuiltProgram, Extras, Program, RunOptions, RunOutcome
 from hipport.toolchain.targets import installed_targets
 
 
@@ -22,14 +22,14 @@ class GpuEngine:
     def __init__(self, place: Place) -> None:
         self._place = place
 
-    def build(self, program: Program, extras: Extras) -> Build:
+    def build(self, program: Program, extras: Extras) -> BuiltProgram:
         if not has_gpu(self._place):
             vendor, instead = ("NVIDIA", "cpu:cuda") if self._place.is_cuda else ("AMD", "cpu:gfx942")
             raise HipportError(f"no {vendor} GPU was found; --on {instead} emulates one")
         compilers = compilers_for(self._place, program, extras)
-        units = compile_units(compilers, program)
-        objects = [*(unit.host_object for unit in units), *compile_extras(compilers, extras)]
-        return describe_build(self._place, link(compilers, program, objects, extras.link_options), units, extras)
+        compiled = compile_files(compilers, program)
+        objects = [*(file.host_object for file in compiled), *compile_extras(compilers, extras)]
+        return describe_build(self._place, link(compilers, program, objects, extras.link_options), compiled, extras)
 
-    def run(self, build: Build, options: RunOptions) -> Outcome:
+    def run(self, build: BuiltProgram, options: RunOptions) -> RunOutcome:
         return run_process(build, options, {})

@@ -4,10 +4,10 @@ import os
 import subprocess
 from collections.abc import Mapping
 
-from hipport.execution.program import Build, Outcome, RunOptions
+from hipport.execution.program import BuiltProgram, RunOptions, RunOutcome
 
 
-def run_process(build: Build, options: RunOptions, environment: Mapping[str, str]) -> Outcome:
+def run_process(build: BuiltProgram, options: RunOptions, environment: Mapping[str, str]) -> RunOutcome:
     done = subprocess.run(
         [build.executable, *options.arguments],
         env={**os.environ, **environment, **options.environment},
@@ -17,4 +17,6 @@ def run_process(build: Build, options: RunOptions, environment: Mapping[str, str
         check=False,
     )
     signal = max(-done.returncode, 0)
-    return Outcome(128 + signal if signal else done.returncode, done.stdout or b"", done.stderr or b"", signal=signal)
+    return RunOutcome(
+        128 + signal if signal else done.returncode, done.stdout or b"", done.stderr or b"", signal=signal
+    )

@@ -35,7 +35,7 @@ class Extras(NamedTuple):
     """Keep device code that says where each kernel is, and on AMD places what its types are."""
 
 
-class Build(NamedTuple):
+class BuiltProgram(NamedTuple):
     """A program ready to run. Its files live in the cache and must not be changed."""
 
     place: Place
@@ -84,7 +84,7 @@ class Report(NamedTuple):
         return self.kind not in WARNING_KINDS
 
 
-class Outcome(NamedTuple):
+class RunOutcome(NamedTuple):
     status: int
     """As a shell shows it: 128 plus the signal for a program that was killed."""
     stdout: bytes = b""
@@ -101,7 +101,7 @@ class BuildError(Exception):
 class Engine(Protocol):
     """One way to run programs. A new emulator implements this and gets a line in `hipport.execution.engines`."""
 
-    def build(self, program: Program, extras: Extras) -> Build:
+    def build(self, program: Program, extras: Extras) -> BuiltProgram:
         """Raises `BuildError` for a faulty program and `HipportError` for a missing tool."""
 
-    def run(self, build: Build, options: RunOptions) -> Outcome: ...
+    def run(self, build: BuiltProgram, options: RunOptions) -> RunOutcome: ...

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hipport.engine.porter import Ported, port_unit
+from hipport.porter.sources import Ported, port_unit
 from hipport.project.neighbours import SearchPath
 from hipport.rules.analysis.native import is_native_hip, is_plainly_cuda
 from hipport.rules.analysis.references import references

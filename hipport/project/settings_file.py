@@ -65,7 +65,7 @@ def _texts(value: object) -> tuple[str, ...]:
 
 
 def _rules(value: object) -> frozenset[str]:
-    from hipport.engine.catalogue import known_rules
+    from hipport.porter.catalogue import known_rules
 
     return known_rules(_texts(value))
 

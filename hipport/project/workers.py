@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from hipport.engine.porter import Ported, port_unit
+from hipport.porter.sources import Ported, port_unit
 from hipport.project.neighbours import TreeFiles
 from hipport.text.findings import Finding
 

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
-from hipport.engine.catalogue import rule_pages
+from hipport.porter.catalogue import rule_pages
 from hipport.project.baseline import Mark, mark_of
 from hipport.report.assessment import Assessment, split_line
 from hipport.text.findings import Finding, Severity

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import takewhile
 
-from hipport.buildfiles.nvcc_arguments import read_option
 from hipport.compat.headers import FOLDER, helper_text, is_helper
 from hipport.database.rows import Database, Row
-from hipport.engine.catalogue import rule_pages
 from hipport.errors import HipportError
+from hipport.nvcc.options import read_option
+from hipport.porter.catalogue import rule_pages
 
 MANUAL_COMMAND = "hipport explain --all > docs/rules.md"
 

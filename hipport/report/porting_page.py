@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hipport.buildfiles.dispatch import is_build_file
-from hipport.engine.catalogue import rule_pages
+from hipport.porter.catalogue import rule_pages
 from hipport.report.assessment import Assessment, excerpt
 from hipport.report.page import render_page
 from hipport.report.summary import counted

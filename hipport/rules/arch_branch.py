@@ -31,7 +31,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from hipport.rules.analysis.worlds import (
+from hipport.rules.analysis.branches import (
     ARCH_MACROS,
     level_macros,
     native_conditions,

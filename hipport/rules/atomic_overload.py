@@ -16,7 +16,7 @@ HIPPORT_PREFERRED __device__ float atomicMax(float *address, float value) { /* a
 
 from collections.abc import Iterator
 
-from hipport.rules.analysis.worlds import unseen
+from hipport.rules.analysis.branches import unseen
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding

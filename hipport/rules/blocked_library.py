@@ -22,8 +22,8 @@ Code that asks for the library with `__has_include` builds without it. That is a
 
 from collections.abc import Iterator
 
+from hipport.rules.analysis.branches import absent_headers, unseen
 from hipport.rules.analysis.references import references
-from hipport.rules.analysis.worlds import absent_headers, unseen
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding

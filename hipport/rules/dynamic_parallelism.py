@@ -15,8 +15,8 @@ void parent(float *rows, int count) { child<<<count, 256>>>(rows); }
 
 from collections.abc import Iterator
 
+from hipport.rules.analysis.branches import skipped_on_device
 from hipport.rules.analysis.launches import launches
-from hipport.rules.analysis.worlds import skipped_on_device
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding

@@ -26,8 +26,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from hipport.rules.analysis.branches import skipped_on_device
 from hipport.rules.analysis.values import origins
-from hipport.rules.analysis.worlds import skipped_on_device
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.scopes import Function

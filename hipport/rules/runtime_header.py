@@ -22,8 +22,8 @@ import re
 from collections.abc import Iterator
 
 from hipport.compat.headers import RUNTIME
+from hipport.rules.analysis.branches import nvidia_only
 from hipport.rules.analysis.references import all_references, compiled_for_device, references
-from hipport.rules.analysis.worlds import nvidia_only
 from hipport.rules.rule import Rule
 from hipport.rules.unit import DEVICE_WORDS, Unit
 from hipport.text.findings import Finding

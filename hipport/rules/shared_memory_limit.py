@@ -21,9 +21,9 @@ import math
 import re
 from collections.abc import Iterator
 
+from hipport.rules.analysis.branches import skipped_on_device, taken_on_device
 from hipport.rules.analysis.launches import Launch, launches
 from hipport.rules.analysis.values import constant, size_of
-from hipport.rules.analysis.worlds import skipped_on_device, taken_on_device
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Call

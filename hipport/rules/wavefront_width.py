@@ -19,9 +19,9 @@ becomes, by hand,
 
 from collections.abc import Iterator
 
+from hipport.rules.analysis.branches import unseen
 from hipport.rules.analysis.native import includes_hip
 from hipport.rules.analysis.references import references
-from hipport.rules.analysis.worlds import unseen
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding

@@ -18,13 +18,15 @@ class Presence(Enum):
 
 
 UNDEFINED: Final = Presence.UNDEFINED
-World = Mapping[bytes, int | Presence]
+KnownMacros = Mapping[bytes, int | Presence]
 """What is known of macros. A name that is missing may or may not be defined."""
 Outcomes = dict[int, bool | None]
 """By the offset of its directive, whether a branch is taken once its conditional is reached. None is unknown."""
 
 
-def condition_value(code: Code, directive: Directive, world: World, absent: list[Include] | None = None) -> bool | None:
+def condition_value(
+    code: Code, directive: Directive, known: KnownMacros, absent: list[Include] | None = None
+) -> bool | None:
     """Whether the condition of one directive holds. `absent` are headers that `__has_include` does not find."""
     if directive.keyword == b"else":
         return True
@@ -35,24 +37,26 @@ def condition_value(code: Code, directive: Directive, world: World, absent: list
     text = re.sub(rb'__has_include\s*\(\s*0\s*[>"]\s*\)', b"0", text)
     if directive.keyword.endswith(b"def"):
         text = (b"!defined " if directive.keyword.endswith(b"ndef") else b"defined ") + text
-    value = evaluate(text, _lookup_in(world))
+    value = evaluate(text, _lookup_in(known))
     return None if value is None else bool(value)
 
 
-def _lookup_in(world: World) -> Callable[[bytes], int | None]:
+def _lookup_in(known: KnownMacros) -> Callable[[bytes], int | None]:
     def lookup(name: bytes) -> int | None:
         if name.startswith(b"defined("):
-            state = world.get(name[len(b"defined(") : -1])
+            state = known.get(name[len(b"defined(") : -1])
             return None if state is None else state is not UNDEFINED
-        state = world.get(name)
+        state = known.get(name)
         return 0 if state is UNDEFINED else state if isinstance(state, int) else None
 
     return lookup
 
 
-def outcomes(code: Code, given: World, absent: list[Include] | None = None, *, follow_defines: bool = True) -> Outcomes:
+def outcomes(
+    code: Code, given: KnownMacros, absent: list[Include] | None = None, *, follow_defines: bool = True
+) -> Outcomes:
     """Walk the directives as the preprocessor would, learning from the file's own `#define` lines on the way."""
-    world = dict(given)
+    known = dict(given)
     result: Outcomes = {}
     reached: list[bool | None] = [True]
     nothing_taken: list[bool | None] = []
@@ -62,7 +66,7 @@ def outcomes(code: Code, given: World, absent: list[Include] | None = None, *, f
             nothing_taken.append(True)
             reached.append(None)
         if nothing_taken and directive.keyword in (*OPENERS, *ALTERNATIVES):
-            holds = directive is guard or condition_value(code, directive, world, absent)
+            holds = directive is guard or condition_value(code, directive, known, absent)
             result[directive.start] = _both(nothing_taken[-1], holds)
             nothing_taken[-1] = _both(nothing_taken[-1], None if holds is None else not holds)
             reached[-1] = _both(reached[-2], result[directive.start])
@@ -70,22 +74,22 @@ def outcomes(code: Code, given: World, absent: list[Include] | None = None, *, f
             nothing_taken.pop()
             reached.pop()
         elif follow_defines and reached[-1] is not False:
-            _learn(code, directive, world, certain=bool(reached[-1]))
+            _learn(code, directive, known, certain=bool(reached[-1]))
     return result
 
 
-def _learn(code: Code, directive: Directive, world: dict[bytes, int | Presence], *, certain: bool) -> None:
+def _learn(code: Code, directive: Directive, known: dict[bytes, int | Presence], *, certain: bool) -> None:
     macro = read_macro(code.text, directive)
     if macro is None and directive.keyword != b"undef":
         return
     name = macro.name if macro else code.after(directive.rest).text
     if not certain:
-        world.pop(name, None)
+        known.pop(name, None)
     elif macro is None:
-        world[name] = UNDEFINED
+        known[name] = UNDEFINED
     else:
-        value = None if macro.parameters else evaluate(code.text[macro.body : macro.end], _lookup_in(world))
-        world[name] = Presence.DEFINED if value is None else value
+        value = None if macro.parameters else evaluate(code.text[macro.body : macro.end], _lookup_in(known))
+        known[name] = Presence.DEFINED if value is None else value
 
 
 def _both(first: bool | None, second: bool | None) -> bool | None:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from hipport.errors import HipportError
 from hipport.execution.engines import engine_for
 from hipport.execution.places import Place
-from hipport.execution.program import Extras, Outcome, Program
+from hipport.execution.program import Extras, Program, RunOutcome
 from hipport.verify.debug_info import DeviceTypes, read_types
 from hipport.verify.layout import untyped
 from hipport.verify.names import Names
@@ -31,7 +31,7 @@ _PROGRESS_SECONDS = 1.0
 class Run(NamedTuple):
     side: "Side"
     trace: Trace
-    outcome: Outcome
+    outcome: RunOutcome
 
     @property
     def faults(self) -> list[str]:
@@ -103,7 +103,7 @@ def _wrap_options(place: Place) -> tuple[str, ...]:
     return tuple(f"-Wl,--wrap={name}" for name in (*re.findall(r" __wrap_(\w+)", text), *public, *internal))
 
 
-def _require_verdict_possible(outcome: Outcome, place: Place) -> None:
+def _require_verdict_possible(outcome: RunOutcome, place: Place) -> None:
     """A limit of hipport's own says nothing about the program."""
     for report in outcome.reports:
         if report.kind == "unsupported":

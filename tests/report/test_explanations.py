@@ -2,7 +2,7 @@ import pytest
 from support import REPO, hipport, write_files
 
 from hipport.database.rows import load_database
-from hipport.engine.catalogue import rule_pages
+from hipport.porter.catalogue import rule_pages
 from hipport.report.explanations import MANUAL_COMMAND, explain, manual, rule_list
 
 

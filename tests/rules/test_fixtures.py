@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import FIXTURES
 
-from hipport.engine.porter import port_source
+from hipport.porter.sources import port_source
 from hipport.project.neighbours import SearchPath
 from hipport.project.output import write_copy
 from hipport.project.tree import port_tree

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import FIXTURES
 
 from hipport.compat.headers import INCLUDE_DIR
-from hipport.engine.porter import port_source
+from hipport.porter.sources import port_source
 from hipport.rules.unit import Context
 from hipport.text.source import Source
 

@@ -9,8 +9,8 @@ from hipport.buildfiles.changes import Change, Word, caveat, renamed
 from hipport.buildfiles.cmake.names import library_change
 from hipport.buildfiles.cmake.syntax import Command, unquoted
 from hipport.buildfiles.cmake.variables import LINKING, Variables, assignment
-from hipport.buildfiles.libraries import find_library
 from hipport.buildfiles.nvidia_tools import tool_advice
+from hipport.nvcc.libraries import find_library
 from hipport.text.findings import Severity
 
 FIND_CUDA = "hipport_find_cuda"

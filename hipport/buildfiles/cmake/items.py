@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hipport.buildfiles.changes import Change, Word, closing_gaps
 from hipport.buildfiles.cmake.syntax import unquoted
-from hipport.buildfiles.nvcc_arguments import identify
-from hipport.buildfiles.nvcc_table import Value
+from hipport.nvcc.options import identify
+from hipport.nvcc.table import Value
 
 _CONDITION = r"\$<(?:\$<(?:[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>|\$\{\w+\}|[01]|(?:BUILD|INSTALL)_INTERFACE):"
 _QUOTED = r"""\\"(?:(?!\\").)*+\\"|"[^"]*+"|'[^']*+'"""

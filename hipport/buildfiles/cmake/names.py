@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, Word, caveat, renamed
-from hipport.buildfiles.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, Library, find_library, rocm_subfolder
+from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, Library, find_library, rocm_subfolder
 from hipport.text.findings import Severity
 
 ROCM = "${ROCM_PATH}"

@@ -10,9 +10,9 @@ from hipport.buildfiles.changes import Change, Word, applied, superseded
 from hipport.buildfiles.cmake.items import Item, closing_blank_gaps, split_items
 from hipport.buildfiles.cmake.syntax import Command
 from hipport.buildfiles.cmake.variables import Variables, assignment
-from hipport.buildfiles.libraries import TOOLKIT_FOLDER
-from hipport.buildfiles.nvcc_arguments import Reading
 from hipport.buildfiles.option_words import STAND_IN, Found, Masks, find_options
+from hipport.nvcc.libraries import TOOLKIT_FOLDER
+from hipport.nvcc.options import Reading
 from hipport.text.findings import Severity
 
 _CARRY_OPTIONS = (

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hipport.buildfiles.changes import Change, Word
-from hipport.buildfiles.libraries import TOOLKIT_FOLDER
 from hipport.buildfiles.make.syntax import part, references
 from hipport.buildfiles.make.variables import Variables
 from hipport.buildfiles.option_words import STAND_IN, Found, Masks, find_options
+from hipport.nvcc.libraries import TOOLKIT_FOLDER
 from hipport.text.findings import Severity
 
 RUNTIME = "-lamdhip64"

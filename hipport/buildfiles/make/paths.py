@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, Word, caveat, renamed
-from hipport.buildfiles.libraries import TOOLKIT_FOLDER, find_library_file, rocm_subfolder
 from hipport.buildfiles.make.syntax import Statement, blanked, part, references, words
 from hipport.buildfiles.make.variables import Variables
+from hipport.nvcc.libraries import TOOLKIT_FOLDER, find_library_file, rocm_subfolder
 
 ROCM = "$(ROCM_PATH)"
 

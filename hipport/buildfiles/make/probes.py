@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, Word, caveat, renamed
-from hipport.buildfiles.libraries import find_library
 from hipport.buildfiles.make.commands import program_candidates, program_name
 from hipport.buildfiles.make.syntax import variable_of
 from hipport.buildfiles.make.variables import Variables
 from hipport.buildfiles.nvidia_tools import tool_advice
+from hipport.nvcc.libraries import find_library
 from hipport.settings import Settings
 
 PACKAGE_LISTS = r"\b(?:dpkg|dpkg-query|rpm|ldconfig|apt|pacman|conda)\b"

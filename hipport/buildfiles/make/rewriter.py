@@ -6,7 +6,6 @@ from enum import Enum, auto
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, Word, applied, caveat, closing_gaps, renamed, superseded
-from hipport.buildfiles.libraries import find_library
 from hipport.buildfiles.make import probes
 from hipport.buildfiles.make.commands import commands, program_name, without_prefix
 from hipport.buildfiles.make.options import host_options, port_options
@@ -23,7 +22,8 @@ from hipport.buildfiles.make.syntax import (
     words,
 )
 from hipport.buildfiles.make.variables import Variables, comparison_with_nvcc, looks_for_nvcc, names_nvcc
-from hipport.buildfiles.nvcc_arguments import identify
+from hipport.nvcc.libraries import find_library
+from hipport.nvcc.options import identify
 from hipport.settings import Settings
 from hipport.text.findings import Severity
 

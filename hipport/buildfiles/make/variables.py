@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, permutations
 
 from hipport.buildfiles.changes import Word
-from hipport.buildfiles.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE
 from hipport.buildfiles.make.commands import commands, program_candidates
 from hipport.buildfiles.make.syntax import Kind, Statement, assignment, references, variable_of, variables_in, words
 from hipport.buildfiles.reach import reached_from
+from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE
 
 _REFERENCE = r"\$[({]([\w.-]+)[)}]"
 _LOOKS_FOR_NVCC = (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, Word, caveat
-from hipport.buildfiles.libraries import TOOLKIT_FOLDER, find_library
 from hipport.buildfiles.option_words import STAND_IN, Masks, find_options
+from hipport.nvcc.libraries import TOOLKIT_FOLDER, find_library
 from hipport.text.findings import Severity
 
 

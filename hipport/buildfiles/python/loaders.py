@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, caveat
-from hipport.buildfiles.libraries import find_library
 from hipport.buildfiles.python.syntax import Module
+from hipport.nvcc.libraries import find_library
 from hipport.settings import Settings
 
 PACKAGES = {

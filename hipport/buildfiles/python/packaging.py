@@ -7,11 +7,11 @@ from itertools import groupby
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Change, caveat, renamed
-from hipport.buildfiles.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, rocm_subfolder
-from hipport.buildfiles.nvcc_options import LENIENT_OPTIONS
 from hipport.buildfiles.python import lists
 from hipport.buildfiles.python.lists import Element, Replacement
 from hipport.buildfiles.python.syntax import Module
+from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, rocm_subfolder
+from hipport.nvcc.translation import LENIENT_OPTIONS
 from hipport.settings import Settings
 
 _FOR_NVCC = r"(?i).*(?:nvcc|cuda_?c?(?:flags|args)).*"

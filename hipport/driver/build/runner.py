@@ -16,7 +16,7 @@ from hipport.settings import Settings
 from hipport.toolchain.hipcc import hipcc_command
 
 
-class Outcome(NamedTuple):
+class BuildOutcome(NamedTuple):
     failure: str = ""
     made: tuple[str, ...] = ()
     """Relative to the copy."""
@@ -35,7 +35,7 @@ class Build(NamedTuple):
     """Compile the copy as it is, without porting the headers that `-I` adds."""
 
 
-def run_build(build: Build, say: Callable[[str], None]) -> Outcome:
+def run_build(build: Build, say: Callable[[str], None]) -> BuildOutcome:
     """`say` gets each line of the build's output."""
     record = Record(build.job.copy, build.job.targets)
     job = build.job._replace(afresh=record.is_for_other_targets)
@@ -44,16 +44,16 @@ def run_build(build: Build, say: Callable[[str], None]) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
         for command in _commands(build._replace(job=job), Path(scratch), say):
             if status := _stream(command, job, diagnostics, say):
-                return Outcome(f"{Path(command[0]).name} exited with status {status}")
+                return BuildOutcome(f"{Path(command[0]).name} exited with status {status}")
     new = [name for name, time in compiled_files(job.copy).items() if before.get(name) != time]
     made = sorted({*new, *record.up_to_date(job.arguments)})
     if not made:
-        return Outcome(f"{build.system} exited with status 0, but made no program, library or object")
+        return BuildOutcome(f"{build.system} exited with status 0, but made no program, library or object")
     code = {name: device_code(job.copy / name) for name in made}
     if for_nvidia := [name for name in made if code[name].for_nvidia]:
-        return Outcome(f"{for_nvidia[0]} was built for NVIDIA GPUs, so the build still reaches nvcc")
+        return BuildOutcome(f"{for_nvidia[0]} was built for NVIDIA GPUs, so the build still reaches nvcc")
     record.save(job.arguments, made)
-    return Outcome("", tuple(made), not new, any(item.present for item in code.values()))
+    return BuildOutcome("", tuple(made), not new, any(item.present for item in code.values()))
 
 
 def _commands(build: Build, scratch: Path, say: Callable[[str], None]) -> list[list[str]]:

@@ -8,9 +8,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.buildfiles.libraries import LIBRARIES
-from hipport.buildfiles.nvcc_options import Mode, Translation, translate
 from hipport.errors import HipportError
+from hipport.nvcc.libraries import LIBRARIES
+from hipport.nvcc.translation import Mode, Translation, translate
 from hipport.project.discovery import HEADER_SUFFIXES, is_source
 from hipport.project.tree import TreePort
 from hipport.syntax.code import Code

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hipport.buildfiles.libraries import LIBRARIES
-from hipport.buildfiles.nvcc_options import Input, Translation, translate
 from hipport.database.rows import load_database
 from hipport.database.targets import target
 from hipport.driver.command_line import port_options
 from hipport.driver.compiler import refuse_impossible
 from hipport.driver.overlay import overlay_of
-from hipport.engine.porter import Ported
 from hipport.errors import HipportError
 from hipport.execution import positions
 from hipport.execution.amd.retarget import prepare, retarget
 from hipport.execution.build_cache import cached, digest
 from hipport.execution.commands import Command, call, header_names, host_features, read_dependencies, together
-from hipport.execution.compilers import DeviceModule, Gpu, Unit
+from hipport.execution.compilers import CompiledFile, DeviceModule, Gpu
 from hipport.execution.places import Place
 from hipport.execution.program import BuildError, Program
+from hipport.nvcc.libraries import LIBRARIES
+from hipport.nvcc.translation import Input, Translation, translate
+from hipport.porter.sources import Ported
 from hipport.project.reach import port_reachable
 from hipport.text.findings import Severity
 from hipport.text.source import Source
@@ -71,7 +71,7 @@ class HipCompilers:
         # Last in the search, since this may be /usr/include.
         return "-D__HIP_PLATFORM_AMD__=1", "-idirafter", str(self._rocm.include)
 
-    def compile(self, source: Path) -> Unit:
+    def compile(self, source: Path) -> CompiledFile:
         file = translate([*self._program.options, str(source)]).inputs[-1]
         if not file.language:
             raise HipportError(f"{source}: not a source file, an object or a library; -x cu reads it as CUDA")
@@ -88,7 +88,7 @@ class HipCompilers:
             blocked = [str(finding) for finding in findings if finding.severity is Severity.ERROR]
             raise BuildError("\n".join([*blocked, str(error)])) from None
         needs_ir = has_kernels and (self._place.is_emulated or self._describe_kernels)
-        return Unit(folder / "host.o", folder / "device.ll" if needs_ir else None, findings)
+        return CompiledFile(folder / "host.o", folder / "device.ll" if needs_ir else None, findings)
 
     def _port(self, file: Input) -> tuple[Translation, list[Ported]]:
         if self._program.is_ported:
@@ -123,12 +123,12 @@ class HipCompilers:
         read = [path for paths in together(steps) for path in paths]
         return [self._clang, Path(__file__), Path(file.path), *read]
 
-    def emulate(self, units: Sequence[Unit]) -> list[DeviceModule]:
-        groups = [tuple(units)] if "-fgpu-rdc" in self._call.options and units else [(unit,) for unit in units]
+    def emulate(self, compiled: Sequence[CompiledFile]) -> list[DeviceModule]:
+        groups = [tuple(compiled)] if "-fgpu-rdc" in self._call.options and compiled else [(file,) for file in compiled]
         return together(partial(self._emulate, group) for group in groups)
 
-    def _emulate(self, units: tuple[Unit, ...]) -> DeviceModule:
-        files = [unit.device_code for unit in units if unit.device_code]
+    def _emulate(self, compiled: tuple[CompiledFile, ...]) -> DeviceModule:
+        files = [file.device_code for file in compiled if file.device_code]
         symbol = f"hipport_module_{digest(files)}"
 
         def make(work: Path) -> list[Path]:
@@ -146,7 +146,7 @@ class HipCompilers:
             host.unlink()
             return [*Path(__file__).parent.glob("*.py"), Path(positions.__file__)]
 
-        return DeviceModule(symbol, cached((symbol, host_features()), make) / "device.o", units)
+        return DeviceModule(symbol, cached((symbol, host_features()), make) / "device.o", compiled)
 
     def link_command(self, objects: Sequence[Path], options: Sequence[str], output: Path) -> Command:
         if not self._place.is_emulated:

@@ -7,31 +7,31 @@ from hipport.execution.positions import number_blocks
 from hipport.execution.ptx.datatypes import PRED, U32, U64, UnsupportedError
 from hipport.execution.ptx.flow import BasicBlock, Step, basic_blocks
 from hipport.execution.ptx.instructions import meets_lanes, relies_on_lockstep, translate_operation
+from hipport.execution.ptx.linkage import DRIVER_FUNCTIONS, Linkage, alignment_of, size_of
 from hipport.execution.ptx.operation import Operation
 from hipport.execution.ptx.scope import Scope, Symbol, identifier
-from hipport.execution.ptx.unit import DRIVER_FUNCTIONS, Unit, alignment_of, size_of
 from hipport.syntax.ptx_nodes import Block, Function, Instruction, Name, Operand, Variable, Vector
 
 # Without optimisation each register has a place in the lane's small stack.
 MAX_REGISTERS_ON_STACK = 8000
 
 
-def signature(unit: Unit, function: Function, unoptimised: bool = False) -> str:
-    linkage = 'extern "C" __attribute__((weak))' if unit.is_exported(function) else "static"
-    linkage += ' __attribute__((optimize("O0")))' * unoptimised
-    return f"{linkage} void {unit.cpp_name(function)}({'' if function.is_kernel else 'Caller caller, '}void** values)"
+def signature(linkage: Linkage, function: Function, unoptimised: bool = False) -> str:
+    prefix = 'extern "C" __attribute__((weak))' if linkage.is_exported(function) else "static"
+    prefix += ' __attribute__((optimize("O0")))' * unoptimised
+    return f"{prefix} void {linkage.cpp_name(function)}({'' if function.is_kernel else 'Caller caller, '}void** values)"
 
 
 class FunctionWriter:
     """`span_of` tells how many positions a call to the named function takes."""
 
-    def __init__(self, unit: Unit, function: Function, body: Block, span_of: Callable[[str], int]) -> None:
-        self._unit = unit
+    def __init__(self, linkage: Linkage, function: Function, body: Block, span_of: Callable[[str], int]) -> None:
+        self._linkage = linkage
         self._function = function
         self._span_of = span_of
         self._arrays: list[str] = []
-        self.shared = unit.shared_layout(function)
-        self._scope = Scope(lambda name: unit.symbol(name, self.shared), unit.mentions[function.name])
+        self.shared = linkage.shared_layout(function)
+        self._scope = Scope(lambda name: linkage.symbol(name, self.shared), linkage.mentions[function.name])
         for index, parameter in enumerate((*function.results, *function.parameters)):
             if parameter.space == "param":
                 self._scope.declare_symbol(parameter.name, Symbol("param", f"values[{index}]"))
@@ -60,7 +60,7 @@ class FunctionWriter:
             *self._arrays,
         ]
         unoptimised = not optimised and len(self._scope.registers) < MAX_REGISTERS_ON_STACK
-        return "\n  ".join([signature(self._unit, self._function, unoptimised) + " {", *head, *body]) + "\n}"
+        return "\n  ".join([signature(self._linkage, self._function, unoptimised) + " {", *head, *body]) + "\n}"
 
     def _declare(self, variable: Variable, scope: Scope) -> None:
         if variable.space == "reg":
@@ -123,7 +123,7 @@ class FunctionWriter:
         values = ", ".join(_parameter_address(item, step.scope) for each in lists for item in each.items)
         callee = _callee(step.instruction)
         pointer = f"auto* callee = (Function*){step.scope.read(callee, U64)};"
-        declared = self._unit.function(callee.text) if isinstance(callee, Name) else None
+        declared = self._linkage.function(callee.text) if isinstance(callee, Name) else None
         if declared is None:
             pointer += " if (!callee) trap();"
         elif declared.body is None and declared.name not in DRIVER_FUNCTIONS:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from hipport.errors import HipportError
 from hipport.execution.ptx.datatypes import UnsupportedError, type_named
 from hipport.execution.ptx.functions import FunctionWriter, signature
+from hipport.execution.ptx.linkage import DRIVER_FUNCTIONS, Linkage, SharedLayout, alignment_of, size_of
 from hipport.execution.ptx.scope import Scope
-from hipport.execution.ptx.unit import DRIVER_FUNCTIONS, SharedLayout, Unit, alignment_of, size_of
 from hipport.syntax.ptx import parse_module
 from hipport.syntax.ptx_nodes import Function, Integer, PtxError, Variable
 
@@ -26,7 +26,7 @@ def translate(ptx: str, module_symbol: str, *, relocatable: bool = False) -> str
     With `relocatable`, as under nvcc's -rdc, visible functions and variables link across units.
     """
     try:
-        lines = list(_definitions(Unit(parse_module(ptx), relocatable), module_symbol))
+        lines = list(_definitions(Linkage(parse_module(ptx), relocatable), module_symbol))
     except PtxError as error:
         raise HipportError(f"cannot read nvcc's PTX: {error}") from error
     except UnsupportedError as error:
@@ -35,54 +35,56 @@ def translate(ptx: str, module_symbol: str, *, relocatable: bool = False) -> str
     return "\n".join([*includes, "namespace hipport::cpu::ptx {", *lines, "}", ""])
 
 
-def _definitions(unit: Unit, module_symbol: str) -> Iterator[str]:
-    for function in unit.functions.values():
-        if function.body or (unit.is_exported(function) and function.name not in DRIVER_FUNCTIONS):
-            yield signature(unit, function) + ";"
-    variables = [variable for variable in unit.variables.values() if variable.space in ("global", "const")]
-    yield from (_variable(unit, variable) for variable in variables if unit.relocatable or variable.linkage != "extern")
-    writers = _writers(unit)
+def _definitions(linkage: Linkage, module_symbol: str) -> Iterator[str]:
+    for function in linkage.functions.values():
+        if function.body or (linkage.is_exported(function) and function.name not in DRIVER_FUNCTIONS):
+            yield signature(linkage, function) + ";"
+    variables = [variable for variable in linkage.variables.values() if variable.space in ("global", "const")]
+    yield from (
+        _variable(linkage, variable) for variable in variables if linkage.relocatable or variable.linkage != "extern"
+    )
+    writers = _writers(linkage)
     optimised = sum(writer.instruction_count for writer in writers.values()) < MAX_OPTIMISED
     yield from (writer.text(optimised) for writer in writers.values())
 
-    kernels = [function for function in unit.functions.values() if function.is_kernel and function.body]
+    kernels = [function for function in linkage.functions.values() if function.is_kernel and function.body]
     for index, kernel in enumerate(kernels):
         sizes = [f"{{{size_of(parameter)}, {_parameter_alignment(parameter)}}}" for parameter in kernel.parameters]
         yield _table("Parameter", f"parameters{index}", sizes)
-    rows = [_kernel_row(unit, kernel, index, writers[kernel.name].shared) for index, kernel in enumerate(kernels)]
+    rows = [_kernel_row(linkage, kernel, index, writers[kernel.name].shared) for index, kernel in enumerate(kernels)]
     yield _table("Kernel", "kernels", rows)
     owned = [variable for variable in variables if variable.linkage != "extern"]
     yield _table(
-        "Variable", "variables", [f"{{{json.dumps(v.name)}, {unit.cpp_name(v)}, {size_of(v)}}}" for v in owned]
+        "Variable", "variables", [f"{{{json.dumps(v.name)}, {linkage.cpp_name(v)}, {size_of(v)}}}" for v in owned]
     )
     yield f'extern "C" const Module {module_symbol} = {{kernels, {len(kernels)}, variables, {len(owned)}}};'
 
 
-def _writers(unit: Unit) -> dict[str, FunctionWriter]:
+def _writers(linkage: Linkage) -> dict[str, FunctionWriter]:
     """Callees are prepared before their callers, which set positions aside for them."""
     writers: dict[str, FunctionWriter] = {}
     started = set()
 
     def span_of(name: str) -> int:
-        function = unit.function(name)
+        function = linkage.function(name)
         if function and function.body and function.name not in started:
             started.add(function.name)
-            writers[function.name] = FunctionWriter(unit, function, function.body, span_of)
+            writers[function.name] = FunctionWriter(linkage, function, function.body, span_of)
         if function and function.name in writers:
             return writers[function.name].span
-        return 0 if name in DRIVER_FUNCTIONS else 1  # Indirect, recursive or in another unit: not known.
+        return 0 if name in DRIVER_FUNCTIONS else 1  # Indirect, recursive or in another module: not known.
 
-    for name in unit.functions:
+    for name in linkage.functions:
         span_of(name)
     return writers
 
 
-def _variable(unit: Unit, variable: Variable) -> str:
+def _variable(linkage: Linkage, variable: Variable) -> str:
     element = type_named(variable.type)
-    declarator = f"{element.carrier} {unit.cpp_name(variable)}"
+    declarator = f"{element.carrier} {linkage.cpp_name(variable)}"
     if variable.linkage == "extern":
         return f'extern "C" {declarator}[];'
-    scope = Scope(lambda name: unit.symbol(name, SharedLayout({}, 0)), {})
+    scope = Scope(lambda name: linkage.symbol(name, SharedLayout({}, 0)), {})
     # Large tables are bytes, and are quicker to compile as bare numbers.
     values = ",".join(
         str(item.value & 0xFF) if element.carrier == "u8" and isinstance(item, Integer) else scope.read(item, element)
@@ -90,7 +92,7 @@ def _variable(unit: Unit, variable: Variable) -> str:
     )
     length = variable.length * variable.lanes + GAP_BYTES // element.size
     definition = f"{declarator}[{length}] __attribute__((aligned({alignment_of(variable)}))) = {{{values}}};"
-    if unit.is_exported(variable):
+    if linkage.is_exported(variable):
         return f'extern "C" {{ __attribute__((weak)) {definition} }}'
     return f"static {definition}"
 
@@ -100,10 +102,12 @@ def _parameter_alignment(parameter: Variable) -> int:
     return alignment_of(parameter) if parameter.type == "b8" else size_of(parameter)
 
 
-def _kernel_row(unit: Unit, kernel: Function, index: int, shared: SharedLayout) -> str:
+def _kernel_row(linkage: Linkage, kernel: Function, index: int, shared: SharedLayout) -> str:
     bounds = kernel.tuning.get("maxntid") or kernel.tuning.get("reqntid") or (0,)
     parameters = f"parameters{index}, {len(kernel.parameters)}"
-    return f"{{{json.dumps(kernel.name)}, {unit.cpp_name(kernel)}, {parameters}, {shared.size}, {math.prod(bounds)}}}"
+    return (
+        f"{{{json.dumps(kernel.name)}, {linkage.cpp_name(kernel)}, {parameters}, {shared.size}, {math.prod(bounds)}}}"
+    )
 
 
 def _table(row_type: str, name: str, rows: list[str]) -> str:

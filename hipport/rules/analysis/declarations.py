@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from hipport.rules.analysis.worlds import unseen
+from hipport.rules.analysis.branches import unseen
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Code, Token
 from hipport.syntax.lexer import Span

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hipport.database.rows import Row
+from hipport.rules.analysis.branches import native_conditions
 from hipport.rules.analysis.declarations import Declaration, How, candidates, declaration_at, declarations
 from hipport.rules.analysis.namespaces import QUALIFIED, namespaces
-from hipport.rules.analysis.worlds import native_conditions
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
 

@@ -2,7 +2,7 @@
 
 import re
 
-from hipport.rules.analysis.worlds import unseen
+from hipport.rules.analysis.branches import unseen
 from hipport.rules.unit import Unit
 from hipport.syntax.expressions import evaluate
 from hipport.syntax.lexer import Span

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from clang import cindex
 from clang.cindex import Cursor, CursorKind, Type, TypeKind
 
-from hipport.buildfiles.nvcc_options import translate
 from hipport.errors import HipportError
 from hipport.execution.program import Program
+from hipport.nvcc.translation import translate
 from hipport.toolchain.cuda import find_nvcc
 from hipport.toolchain.libclang import gcc_resource_dir
 from hipport.toolchain.rocm import require_rocm

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from hipport.buildfiles.libraries import Library, find_library, find_library_file, is_toolkit_folder
-from hipport.buildfiles.nvcc_table import Option, Value, by_spelling
+from hipport.nvcc.libraries import Library, find_library, find_library_file, is_toolkit_folder
+from hipport.nvcc.table import Option, Value, by_spelling
 from hipport.text.findings import Severity
 
 CLANG_OPTIONS_WITH_VALUE = (

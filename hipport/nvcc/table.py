@@ -100,7 +100,7 @@ OPTIONS = (
             "-astoolspatch --compile-as-tools-patch",
         )
     ),
-    # Files, macros and paths. `nvcc_arguments` handles those that have no `becomes`.
+    # Files, macros and paths. `options` handles those that have no `becomes`.
     Option("-o --output-file", GLUED, "-o {}", shared=True),
     Option("-odir --output-directory", NEEDS, shared=True),
     Option("-optf --options-file", NEEDS),

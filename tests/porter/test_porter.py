@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from hipport.engine.porter import port_source
+from hipport.porter.sources import port_source
 from hipport.rules.unit import Context
 from hipport.settings import Settings
 from hipport.text.source import Source

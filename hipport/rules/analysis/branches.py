@@ -3,16 +3,16 @@
 import re
 
 from hipport.rules.unit import Unit
-from hipport.syntax.conditions import UNDEFINED, Outcomes, Presence, World, condition_value, outcomes, skipped
+from hipport.syntax.conditions import UNDEFINED, KnownMacros, Outcomes, Presence, condition_value, outcomes, skipped
 from hipport.syntax.directives import Include
 from hipport.syntax.spans import Spans
 
-_PLATFORM: World = {
+_PLATFORM: KnownMacros = {
     b"__HIP_PLATFORM_AMD__": 1,
     b"__HIP_PLATFORM_NVIDIA__": UNDEFINED,
     b"__HIP_PLATFORM_NVCC__": UNDEFINED,
 }
-_HIPCC: World = {b"__HIPCC__": 1, b"__HIP__": 1}
+_HIPCC: KnownMacros = {b"__HIPCC__": 1, b"__HIP__": 1}
 _NVCC_ONLY = (b"__CUDACC__", b"__NVCC__", b"__CUDA_ARCH__", b"__CUDA__")
 ARCH_MACROS = (b"__CUDA_ARCH__", b"HIPPORT_DEVICE_ARCH")
 
@@ -54,9 +54,9 @@ def nvidia_only(unit: Unit) -> Spans:
     """Code that the compiler's own macros keep from every AMD build. The port leaves it as it is."""
     if unit.code.words.isdisjoint([*_PLATFORM, *_HIPCC]):
         return Spans()
-    world = {**_PLATFORM, **(_HIPCC if unit.is_cuda_file else {})}
-    taken = outcomes(unit.code, world, follow_defines=False)
-    stock = outcomes(unit.code, {**world, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, follow_defines=False)
+    known = {**_PLATFORM, **(_HIPCC if unit.is_cuda_file else {})}
+    taken = outcomes(unit.code, known, follow_defines=False)
+    stock = outcomes(unit.code, {**known, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, follow_defines=False)
     native = unit.analysis(native_conditions)
     anywhere = outcomes(unit.code, {}, follow_defines=False)  # `#if 0` is skipped on every platform, and is ported
     decided = {start: anywhere[start] is False or (stock if start in native else taken)[start] for start in taken}
@@ -70,18 +70,18 @@ def absent_headers(unit: Unit) -> list[Include]:
 
 
 def _taken(unit: Unit, arch: int | Presence) -> Outcomes:
-    world = {
+    known = {
         **_PLATFORM,
         **dict.fromkeys(map(str.encode, unit.settings.amd_macros), 1),
         **dict.fromkeys((*_HIPCC, b"__CUDACC__", b"__NVCC__") if unit.is_cuda_file or arch is not UNDEFINED else (), 1),
         **dict.fromkeys(ARCH_MACROS, arch),
         **level_macros(unit),
     }
-    taken = outcomes(unit.code, world, unit.analysis(absent_headers))
+    taken = outcomes(unit.code, known, unit.analysis(absent_headers))
     native = unit.analysis(native_conditions)
     if not any(native):
         return taken
-    stock = outcomes(unit.code, {**world, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, unit.analysis(absent_headers))
+    stock = outcomes(unit.code, {**known, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, unit.analysis(absent_headers))
     return {start: (stock if start in native else taken)[start] for start in taken}
 
 

@@ -37,7 +37,7 @@ def _is_dynamic(variable: Variable) -> bool:
     return variable.space == "shared" and variable.linkage == "extern" and not variable.length
 
 
-class Unit:
+class Linkage:
     def __init__(self, module: Module, relocatable: bool) -> None:
         self.relocatable = relocatable
         self.variables = {variable.name: variable for variable in (*module.variables, RESERVED_SHARED)}

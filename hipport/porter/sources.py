@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hipport.compat.headers import with_siblings
-from hipport.engine.comments import Steering, read_steering
-from hipport.engine.prelude import helpers_for, prelude
-from hipport.engine.splices import joined_names
+from hipport.porter.comments import Steering, read_steering
+from hipport.porter.prelude import helpers_for, prelude
+from hipport.porter.splices import joined_names
+from hipport.rules.analysis.branches import nvidia_only, unseen
 from hipport.rules.analysis.native import is_native_hip
-from hipport.rules.analysis.worlds import nvidia_only, unseen
 from hipport.rules.registry import branch_rule, source_rules
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Context, Unit

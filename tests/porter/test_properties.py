@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FIXTURES
 
-from hipport.engine.porter import port_source
+from hipport.porter.sources import port_source
 from hipport.rules.unit import Context
 from hipport.text.source import Source
 

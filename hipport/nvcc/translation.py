@@ -6,10 +6,10 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from hipport import compat
-from hipport.buildfiles.libraries import LIBRARIES
-from hipport.buildfiles.nvcc_arguments import Reading, identify, read_option, split_list
-from hipport.buildfiles.nvcc_table import Mode
 from hipport.errors import HipportError
+from hipport.nvcc.libraries import LIBRARIES
+from hipport.nvcc.options import Reading, identify, read_option, split_list
+from hipport.nvcc.table import Mode
 from hipport.text.findings import Severity
 
 __all__ = ["DEFAULT_OPTIONS", "LENIENT_OPTIONS", "Input", "Mode", "Remark", "Translation", "translate"]

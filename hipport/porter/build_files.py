@@ -4,8 +4,8 @@ import re
 
 from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.dispatch import check_build_file
-from hipport.engine.comments import read_steering
-from hipport.engine.porter import Ported, shown
+from hipport.porter.comments import read_steering
+from hipport.porter.sources import Ported, shown
 from hipport.text.edits import apply_edits
 from hipport.text.source import Source
 

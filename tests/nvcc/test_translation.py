@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
-from hipport.buildfiles.libraries import LIBRARIES
-from hipport.buildfiles.nvcc_arguments import identify
-from hipport.buildfiles.nvcc_options import DEFAULT_OPTIONS, Input, Mode, translate
-from hipport.buildfiles.nvcc_table import OPTIONS, Value
 from hipport.compat.headers import helper_text
 from hipport.errors import HipportError
+from hipport.nvcc.libraries import LIBRARIES
+from hipport.nvcc.options import identify
+from hipport.nvcc.table import OPTIONS, Value
+from hipport.nvcc.translation import DEFAULT_OPTIONS, Input, Mode, translate
 
 
 def translated(line):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.buildfiles.nvcc_arguments import read_option
-from hipport.buildfiles.nvcc_table import Mode
 from hipport.errors import HipportError
+from hipport.nvcc.options import read_option
+from hipport.nvcc.table import Mode
 
 
 class Argument(NamedTuple):
