@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hipport.buildfiles import kinds
-from hipport.buildfiles.changes import Change, as_findings
+from hipport.buildfiles.changes import placed
 from hipport.buildfiles.context import BuildContext, as_text
 from hipport.buildfiles.pages import RULES
 from hipport.text.findings import Finding
@@ -18,11 +18,11 @@ def is_build_file(relative_path: str) -> bool:
 
 
 def check_build_file(source: Source, context: BuildContext) -> Iterable[Finding]:
-    """The findings of one build file, in order. Their edits do not overlap."""
-    return as_findings(source, _changes(source.path, as_text(source), context))
+    """The findings of one build file, in the order in which their edits count."""
+    return placed(source, _changes(source.path, as_text(source), context))
 
 
-def _changes(path: str, text: str, context: BuildContext) -> Iterable[Change]:
+def _changes(path: str, text: str, context: BuildContext) -> Iterable[Finding]:
     # Each porter is loaded when a file needs it: the filter, which must start quickly, needs none.
     if kinds.is_makefile(path):
         from hipport.buildfiles.make.porter import port_makefile

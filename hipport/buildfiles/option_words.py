@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word
+from hipport.buildfiles.changes import Word, replaced
 from hipport.nvcc.options import HEADER_SWITCHES, Reading, read_option
-from hipport.text.findings import Severity
+from hipport.text.findings import Finding, Severity
 
 _FIRST_STAND_IN = 0x10000
 STAND_IN = r"[\U00010000-\U0010ffff]"
@@ -42,13 +42,13 @@ class Found(NamedTuple):
     first: int
     """The index of its first word."""
 
-    def change(self, text: str | None) -> Change:
+    def change(self, text: str | None) -> Finding:
         reading = self.reading
         rule = pages.LIBRARY if reading.name in ("-l", "") else pages.OPTION
         remark = reading.remark or (f"becomes {text}" if text else "is dropped")
         text = None if reading.severity is Severity.ERROR else text
         message = f"{self.span.text} {remark}"
-        return Change(self.span.start, self.span.end, text, rule, message, reading.severity, not reading.remark)
+        return replaced(self.span.start, self.span.end, text, rule, message, reading.severity, not reading.remark)
 
 
 def find_options(words: Sequence[Word], values: Sequence[str], *, for_nvcc: bool) -> Iterator[Found]:

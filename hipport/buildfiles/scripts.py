@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat
+from hipport.buildfiles.changes import Word, caveat
+from hipport.text.findings import Finding
 
 _CALLS_NVCC = r"(?<![\w.-])nvcc(?:\.exe)?(?![\w./-])"
 _BUILDS_CUDA = r"\bcuda_(?:library|binary)\(|<CudaCompile\b|\.cuda\(true\)|\b(?:project|add_languages)\(.*'cuda'"
 _ONLY_TALKS = r"\s*(?:#|//|dnl\b|::|@?(?i:rem|echo)\b|printf\b)"
 
 
-def check_script(text: str) -> Iterator[Change]:
+def check_script(text: str) -> Iterator[Finding]:
     for line in re.finditer(r"[^\r\n]+", text):
         code = re.split(r"\s#", line[0], maxsplit=1)[0]
         match = None if re.match(_ONLY_TALKS, code) else re.search(f"{_CALLS_NVCC}|{_BUILDS_CUDA}", code)

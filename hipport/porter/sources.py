@@ -1,11 +1,11 @@
-"""Port one C++ source: run the rules, settle their overlaps and apply the edits."""
+"""Port one C++ source: run the rules and apply the edits."""
 
-from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hipport.compat.headers import with_siblings
 from hipport.porter.comments import Steering, read_steering
+from hipport.porter.overlaps import settled
 from hipport.porter.prelude import helpers_for, prelude
 from hipport.porter.splices import joined_names
 from hipport.rules.analysis.branches import nvidia_only, unseen
@@ -14,7 +14,6 @@ from hipport.rules.registry import branch_rule, source_rules
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Context, Unit
 from hipport.settings import Settings
-from hipport.syntax.lexer import Span
 from hipport.text.edits import Edit, apply_edits
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
@@ -39,9 +38,9 @@ def port_unit(unit: Unit) -> Ported:
     if edits := joined_names(unit):
         return _port_edited(unit, edits, [])
     steering = read_steering(unit.source, unit.code.comments)
-    findings = _settled(_findings(unit, source_rules(), steering))
+    findings = settled(unit.source.data, _findings(unit, source_rules(), steering))
     unit.blocked = sorted(finding.offset for finding in findings if finding.severity is Severity.ERROR)
-    if choices := _settled(_findings(unit, [branch_rule()], steering)):
+    if choices := settled(unit.source.data, _findings(unit, [branch_rule()], steering)):
         edits = [edit for finding in choices for edit in finding.edits]
         return _port_edited(unit, edits, shown(choices, steering, unit.settings))
     needs = {need for finding in findings for need in finding.needs}
@@ -77,20 +76,3 @@ def _findings(unit: Unit, rules: Iterable[Rule], steering: Steering) -> Iterator
         for finding in rule.check(unit):
             if finding.offset not in steering.off and finding.offset not in left_alone:
                 yield Finding(rule.name, *finding[1:])
-
-
-def _settled(findings: Iterable[Finding]) -> list[Finding]:
-    """Drop each finding that would edit text that an earlier finding replaces."""
-    claimed: list[Span] = []
-    kept = []
-    for finding in findings:
-        if not any(_overlaps(claimed, edit.start, edit.end) for edit in finding.edits):
-            kept.append(finding)
-            for edit in finding.edits:
-                insort(claimed, (edit.start, edit.end))
-    return kept
-
-
-def _overlaps(claimed: list[Span], start: int, end: int) -> bool:
-    index = bisect_left(claimed, (end, 0))
-    return index > 0 and claimed[index - 1][1] > start

@@ -51,8 +51,11 @@ def finding_at(
     library: str = "",
     routine: bool = False,
 ) -> Finding:
-    line, column = source.position(offset)
-    text = source.line_text(line)
-    return Finding(
-        rule, severity, source.path, line, column, message, offset, text, tuple(edits), tuple(needs), library, routine
-    )
+    finding = Finding(rule, severity, "", 0, 0, message, offset, "", tuple(edits), tuple(needs), library, routine)
+    return located(source, finding)
+
+
+def located(source: Source, finding: Finding) -> Finding:
+    """The finding with the path, the line and the column of its offset."""
+    line, column = source.position(finding.offset)
+    return finding._replace(path=source.path, line=line, column=column, source_line=source.line_text(line))

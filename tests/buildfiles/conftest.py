@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from hipport.buildfiles.dispatch import BuildContext, check_build_file
+from hipport.porter.overlaps import settled
 from hipport.settings import Settings
 from hipport.text.edits import apply_edits
 from hipport.text.source import Source
@@ -35,7 +36,7 @@ def _port_once(name, files, settings):
         return Source(path, files[path])
 
     context = BuildContext(settings, Path(), frozenset(files), read=read)
-    findings = list(check_build_file(read(name), context))
+    findings = settled(files[name], check_build_file(read(name), context))
     return Result(apply_edits(files[name], [edit for finding in findings for edit in finding.edits]), findings)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat, renamed
+from hipport.buildfiles.changes import Word, caveat, renamed, replaced
 from hipport.buildfiles.cmake.names import library_change
 from hipport.buildfiles.cmake.syntax import Command, unquoted
 from hipport.buildfiles.cmake.variables import LINKING, Variables, assignment
 from hipport.buildfiles.nvidia_tools import tool_advice
 from hipport.nvcc.libraries import find_library
-from hipport.text.findings import Severity
+from hipport.text.findings import Finding, Severity
 
 FIND_CUDA = "hipport_find_cuda"
 
@@ -35,7 +35,7 @@ _BLOCKED_COMMANDS = {
 }
 
 
-def port_command(command: Command, variables: Variables, is_own_target: Callable[[str], bool]) -> Iterator[Change]:
+def port_command(command: Command, variables: Variables, is_own_target: Callable[[str], bool]) -> Iterator[Finding]:
     yield from _languages(command, variables)
     yield from _programs(command, variables)
     yield from _properties(command)
@@ -56,7 +56,7 @@ def port_command(command: Command, variables: Variables, is_own_target: Callable
                 yield library_change(word, library, library.hip)
 
 
-def _languages(command: Command, variables: Variables) -> Iterator[Change]:
+def _languages(command: Command, variables: Variables) -> Iterator[Finding]:
     values = ["", *command.values, ""]
     lists_languages = assignment(command)[0] in variables.languages
     for index, argument in enumerate(command.arguments, 1):
@@ -69,19 +69,19 @@ def _languages(command: Command, variables: Variables) -> Iterator[Change]:
             yield renamed(unquoted(argument), "HIP", pages.COMPILER)
 
 
-def _package(command: Command) -> Iterator[Change]:
+def _package(command: Command) -> Iterator[Finding]:
     package = command.values[0]
     if package in _FINDERS:
         required = "REQUIRED" if "REQUIRED" in command.values or command.name == "find_dependency" else ""
         text = f"{_FINDERS[package]}({required}"
         message = f"{package} becomes ROCm, under the same variable names"
-        yield Change(command.head.start, command.arguments[-1].end, text, pages.COMPILER, message, routine=True)
+        yield replaced(command.head.start, command.arguments[-1].end, text, pages.COMPILER, message, routine=True)
     elif advice := _PACKAGES.get(package.lower()):
         severity = Severity.ERROR if "REQUIRED" in command.values else Severity.WARNING
         yield caveat(command.arguments[0], pages.LIBRARY, f"the package {package} is NVIDIA's; {advice}", severity)
 
 
-def _search(command: Command) -> Iterator[Change]:
+def _search(command: Command) -> Iterator[Finding]:
     keywords = ("HINTS", "PATHS", "PATH_SUFFIXES", "DOC")
     names = list(takewhile(lambda word: word.text not in keywords, map(unquoted, command.arguments[1:])))
     libraries = [find_library(word.text) if command.name == "find_library" else None for word in names]
@@ -89,7 +89,7 @@ def _search(command: Command) -> Iterator[Change]:
         # IGNORE is false too, but unlike NOTFOUND it stops only the targets that link it from building.
         value = "amdhip64" if blocked.severity is Severity.NOTE else "IGNORE"
         text, message = f"set({command.values[0]} {value}", f"the search for {command.values[0]} {blocked.remark}"
-        yield Change(command.head.start, command.arguments[-1].end, text, pages.LIBRARY, message, blocked.severity)
+        yield replaced(command.head.start, command.arguments[-1].end, text, pages.LIBRARY, message, blocked.severity)
         return
     for word, library in zip(names, libraries, strict=True):
         if word.text == "nvcc":
@@ -102,7 +102,7 @@ def _search(command: Command) -> Iterator[Change]:
             yield caveat(word, pages.PROBE, advice)
 
 
-def _programs(command: Command, variables: Variables) -> Iterator[Change]:
+def _programs(command: Command, variables: Variables) -> Iterator[Finding]:
     values = [*command.values, ""]
     for index in (index + 1 for index, value in enumerate(values[:-2]) if value == "COMMAND"):
         program = command.arguments[index]
@@ -115,7 +115,7 @@ def _programs(command: Command, variables: Variables) -> Iterator[Change]:
             yield caveat(program, pages.PROBE, advice)
 
 
-def _copied_headers(command: Command, variables: Variables) -> Iterator[Change]:
+def _copied_headers(command: Command, variables: Variables) -> Iterator[Finding]:
     if command.name in ("add_custom_command", "add_custom_target", "configure_file", "file", "install"):
         for word in map(unquoted, command.arguments):
             if (path := re.fullmatch(r"\$\{(\w+)\}/\w.*", word.text)) and path[1] in variables.include_folders:
@@ -123,7 +123,7 @@ def _copied_headers(command: Command, variables: Variables) -> Iterator[Change]:
                 yield caveat(word, pages.PATH, message, Severity.ERROR)
 
 
-def _properties(command: Command) -> Iterator[Change]:
+def _properties(command: Command) -> Iterator[Finding]:
     if not re.fullmatch(r"set|set_\w*propert(?:y|ies)", command.name):
         return
     for word in command.arguments:
@@ -134,7 +134,7 @@ def _properties(command: Command) -> Iterator[Change]:
             yield caveat(word, pages.OPTION, message, Severity.NOTE)._replace(routine=True)
 
 
-def installed_archives(commands: list[Command]) -> Iterator[Change]:
+def installed_archives(commands: list[Command]) -> Iterator[Finding]:
     """Static libraries with relocatable device code that other projects will link."""
     static = {item.values[0] for item in commands if item.name == "add_library" and "STATIC" in item.values[1:2]}
     installed = {value for item in commands if item.name == "install" for value in item.values}

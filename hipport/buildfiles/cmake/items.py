@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hipport.buildfiles.changes import Change, Word, closing_gaps
+from hipport.buildfiles.changes import Word, closing_gaps, deletes
 from hipport.buildfiles.cmake.syntax import unquoted
 from hipport.nvcc.options import identify
 from hipport.nvcc.table import Value
+from hipport.text.findings import Finding
 
 _CONDITION = r"\$<(?:\$<(?:[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>|\$\{\w+\}|[01]|(?:BUILD|INSTALL)_INTERFACE):"
 _QUOTED = r"""\\"(?:(?!\\").)*+\\"|"[^"]*+"|'[^']*+'"""
@@ -54,9 +55,9 @@ def _awaits_value(argument: str) -> bool:
     return option is not None and option.name.startswith("-X") and option.value is not Value.NONE and value is None
 
 
-def closing_blank_gaps(changes: list[Change], words: Sequence[Word], text: str) -> list[Change]:
+def closing_blank_gaps(changes: list[Finding], words: Sequence[Word], text: str) -> list[Finding]:
     """Close the gaps that deleted words leave, but for those with a comment or a piece of syntax in them."""
-    if not any(change.text == "" for change in changes):
+    if not any(map(deletes, changes)):
         return changes
     start = 0
     for index, word in enumerate(words, 1):

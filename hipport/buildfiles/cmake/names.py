@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat, renamed
+from hipport.buildfiles.changes import Word, caveat, renamed, replaced
 from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, Library, find_library, rocm_subfolder
-from hipport.text.findings import Severity
+from hipport.text.findings import Finding, Severity
 
 ROCM = "${ROCM_PATH}"
 
@@ -27,7 +27,7 @@ _TOOLKIT = (
 )
 
 
-def port_names(argument: Word, *, is_condition: bool) -> Iterator[Change]:
+def port_names(argument: Word, *, is_condition: bool) -> Iterator[Finding]:
     for pattern, template in _RENAMES:
         for match in re.finditer(pattern, argument.text):
             yield renamed(_matched(argument, match), match.expand(template), pages.COMPILER)
@@ -38,7 +38,7 @@ def port_names(argument: Word, *, is_condition: bool) -> Iterator[Change]:
         yield caveat(_matched(argument, match), pages.UNPORTED, message, Severity.ERROR)
 
 
-def _libraries(argument: Word, is_condition: bool) -> Iterator[Change]:
+def _libraries(argument: Word, is_condition: bool) -> Iterator[Finding]:
     for match in re.finditer(r"\bCUDA::([\w-]++)(?!\$)", argument.text):
         word = _matched(argument, match)
         library = find_library("cudart" if match[1] == "toolkit" else match[1])
@@ -49,15 +49,15 @@ def _libraries(argument: Word, is_condition: bool) -> Iterator[Change]:
     # rocm.cmake sets these variables for the libraries that have a counterpart, and the others are empty.
     for match in re.finditer(r"\$\{CUDA_(\w+?)_LIBRAR(?:Y|IES)\}", argument.text):
         if (library := find_library(match[1])) and not library.hip:
-            yield library_change(_matched(argument, match), library, "")._replace(text=None)
+            yield library_change(_matched(argument, match), library, "")._replace(edits=())
 
 
-def library_change(word: Word, library: Library, text: str) -> Change:
+def library_change(word: Word, library: Library, text: str) -> Finding:
     message = f"{word.text} {library.remark or f'becomes {text}'}"
-    return Change(word.start, word.end, text, pages.LIBRARY, message, library.severity, not library.remark)
+    return replaced(word.start, word.end, text, pages.LIBRARY, message, library.severity, not library.remark)
 
 
-def _paths(argument: Word) -> Iterator[Change]:
+def _paths(argument: Word) -> Iterator[Finding]:
     for match in re.finditer(rf"(?:{_TOOLKIT})(?P<inside>(?:/[\w./+-]*)?)", argument.text):
         path = _matched(argument, match)
         root = ROCM if match[1] else path.text.removesuffix(match["inside"])

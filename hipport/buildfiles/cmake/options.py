@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, applied, superseded
+from hipport.buildfiles.changes import Word, applied, by_offset, moved, replaced, span_of, taken_in
 from hipport.buildfiles.cmake.items import Item, closing_blank_gaps, split_items
 from hipport.buildfiles.cmake.syntax import Command
 from hipport.buildfiles.cmake.variables import Variables, assignment
 from hipport.buildfiles.option_words import STAND_IN, Found, Masks, find_options
 from hipport.nvcc.libraries import TOOLKIT_FOLDER
 from hipport.nvcc.options import Reading
-from hipport.text.findings import Severity
+from hipport.text.findings import Finding, Severity
 
 _CARRY_OPTIONS = (
     r"set|list|string|(?:target|add)_(?:compile|link)_options|(?:target_)?link_libraries|add_definitions"
@@ -21,7 +21,7 @@ _CARRY_OPTIONS = (
 )
 
 
-def port_options(command: Command, variables: Variables, renames: Sequence[Change], text: str) -> list[Change]:
+def port_options(command: Command, variables: Variables, renames: Sequence[Finding], text: str) -> list[Finding]:
     """The changes to a command's options, merged with the `renames` inside its arguments."""
     name, assigned = assignment(command)
     if command.name in ("set", "list", "string") and not name:
@@ -32,9 +32,9 @@ def port_options(command: Command, variables: Variables, renames: Sequence[Chang
     # A command of the project's own may pass options on, but only spellings that are nvcc's alone are safe there.
     known = re.fullmatch(_CARRY_OPTIONS, command.name) is not None
     everywhere = name in variables.options or (known and _names_cuda_source(command))
-    renames = sorted(renames, key=_start)
-    changes: list[Change] = []
-    absorbed: set[Change] = set()
+    renames = sorted(renames, key=by_offset)
+    changes: list[Finding] = []
+    absorbed: set[Finding] = set()
     for certain, run in groupby(items, lambda item: everywhere or item.for_cuda or item.argument in for_nvcc):
         group = list(run)
         masks = Masks()
@@ -42,15 +42,15 @@ def port_options(command: Command, variables: Variables, renames: Sequence[Chang
         for found in find_options([item.word for item in group], values, for_nvcc=certain):
             covered = group[found.first : found.first + found.reading.length]
             new = _changes(found, covered, masks, is_string=is_string, is_command=covered[0].argument in for_nvcc)
-            if new and new[0].text is not None:
+            if new and new[0].edits:
                 absorbed.update(_inside(found.span, renames))
             changes += new
-    changes += [change for change in renames if change not in absorbed] + superseded(sorted(absorbed, key=_start))
-    return _closing_gaps_in_arguments(sorted(changes, key=_start), items, text)
+    changes += [change for change in renames if change not in absorbed] + taken_in(sorted(absorbed, key=by_offset))
+    return _closing_gaps_in_arguments(sorted(changes, key=by_offset), items, text)
 
 
-def _closing_gaps_in_arguments(changes: list[Change], items: Sequence[Item], text: str) -> list[Change]:
-    closed: dict[Change, Change] = {}
+def _closing_gaps_in_arguments(changes: list[Finding], items: Sequence[Item], text: str) -> list[Finding]:
+    closed: dict[Finding, Finding] = {}
     for argument, inside in groupby(items, lambda item: item.argument):
         own = _inside(argument, changes)
         closed.update(zip(own, closing_blank_gaps(own, [item.word for item in inside], text), strict=True))
@@ -61,14 +61,10 @@ def _names_cuda_source(command: Command) -> bool:
     return command.name == "set_source_files_properties" and any(value.endswith(".cu") for value in command.values)
 
 
-def _inside(span: Word, changes: Sequence[Change]) -> list[Change]:
+def _inside(span: Word, changes: Sequence[Finding]) -> list[Finding]:
     """The changes within a span, out of some that are in order."""
-    starting = changes[bisect_left(changes, span.start, key=_start) : bisect_left(changes, span.end, key=_start)]
-    return [change for change in starting if change.end <= span.end]
-
-
-def _start(change: Change) -> int:
-    return change.start
+    starting = changes[bisect_left(changes, span.start, key=by_offset) : bisect_left(changes, span.end, key=by_offset)]
+    return [change for change in starting if span_of(change)[1] <= span.end]
 
 
 def _as_argument(text: str, masks: Masks) -> str:
@@ -76,7 +72,9 @@ def _as_argument(text: str, masks: Masks) -> str:
     return re.sub(r"""\\?["']""", "", hidden)
 
 
-def _changes(found: Found, covered: Sequence[Item], masks: Masks, *, is_string: bool, is_command: bool) -> list[Change]:
+def _changes(
+    found: Found, covered: Sequence[Item], masks: Masks, *, is_string: bool, is_command: bool
+) -> list[Finding]:
     reading = found.reading
     if reading.name in ("-O", "-dlink") and not is_command:
         return []
@@ -96,7 +94,10 @@ def _changes(found: Found, covered: Sequence[Item], masks: Masks, *, is_string: 
     if not rest or (rest[0].argument == first.argument):
         return [change]
     value = rest[0].word
-    return [change._replace(end=first.word.end), Change(*value[:2], "", pages.OPTION, change.message, routine=True)]
+    return [
+        moved(change, change.offset, first.word.end),
+        replaced(*value[:2], "", pages.OPTION, change.message, routine=True),
+    ]
 
 
 def _in_single_words(reading: Reading) -> Reading:

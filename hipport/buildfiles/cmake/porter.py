@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, caveat, superseded
+from hipport.buildfiles.changes import caveat, deletes, moved, replaced, span_of, written
 from hipport.buildfiles.cmake.commands import FIND_CUDA, installed_archives, port_command
 from hipport.buildfiles.cmake.items import closing_blank_gaps
 from hipport.buildfiles.cmake.names import port_names
@@ -14,6 +14,8 @@ from hipport.buildfiles.cmake.syntax import Command, parse, unquoted
 from hipport.buildfiles.cmake.variables import Variables
 from hipport.buildfiles.context import BuildContext, path_to_helpers
 from hipport.buildfiles.kinds import is_cmake
+from hipport.syntax.spans import Spans
+from hipport.text.findings import Finding
 
 SUPPORT = ("rocm.cmake", "targets.cmake", "launch.sh")
 
@@ -21,7 +23,7 @@ _ONLY_TEXT = ("message", "option", "cmake_dependent_option", "file")
 _USES_SUPPORT = r"^HIP$|hipport_find_|\$\{(?:ROCM_PATH|HIPCC_COMMAND)\}"
 
 
-def port_cmake(path: str, text: str, context: BuildContext) -> list[Change]:
+def port_cmake(path: str, text: str, context: BuildContext) -> list[Finding]:
     # A project's copy of FindCUDA is no longer called once find_package(CUDA) is gone.
     if re.search(r"(?:^|/)FindCUDA(?:Toolkit)?(?:\.cmake$|/)", path):
         return []
@@ -33,7 +35,7 @@ def port_cmake(path: str, text: str, context: BuildContext) -> list[Change]:
     for command in script.commands:
         whole = list(port_command(command, variables, is_own_target))
         found = _closing_argument_gaps(command, _with_arguments(command, variables, whole, text), text)
-        if first_user is None and any(re.search(_USES_SUPPORT, change.text or "") for change in found):
+        if first_user is None and any(re.search(_USES_SUPPORT, written(change)) for change in found):
             first_user = command
         changes += found
     changes += (
@@ -41,16 +43,16 @@ def port_cmake(path: str, text: str, context: BuildContext) -> list[Change]:
         for word in script.unreadable
         if re.search(r"(?i)cuda|nvcc", word.text)
     )
-    finds_cuda = FIND_CUDA in text or any(FIND_CUDA in (change.text or "") for change in changes)
+    finds_cuda = FIND_CUDA in text or any(FIND_CUDA in (written(change)) for change in changes)
     needs = (*SUPPORT, "find-cuda.cmake") if finds_cuda else SUPPORT
     if first_user and not any(command.name == "hipport_use_rocm" for command in script.commands):
         changes.append(_preamble(path, text, first_user, context, finds_cuda)._replace(needs=needs))
     return changes
 
 
-def _with_arguments(command: Command, variables: Variables, whole: list[Change], text: str) -> list[Change]:
+def _with_arguments(command: Command, variables: Variables, whole: list[Finding], text: str) -> list[Finding]:
     """Add the changes inside the arguments to those that concern the command as a whole."""
-    if not command.arguments or any(change.text and change.start == command.head.start for change in whole):
+    if not command.arguments or any(written(change) and change.offset == command.head.start for change in whole):
         return whole
     # A path that was meant for nvcc must not become the HIP compiler.
     keeps_name = command.name == "set" and command.values[0] == "CMAKE_CUDA_COMPILER"
@@ -59,27 +61,26 @@ def _with_arguments(command: Command, variables: Variables, whole: list[Change],
         change
         for argument in command.arguments[keeps_name:]
         for change in port_names(argument, is_condition=is_condition or command.name in _ONLY_TEXT)
-        if command.name != "message" or (change.rule is pages.COMPILER and "${" in argument.text)
+        if command.name != "message" or (change.rule == pages.COMPILER.name and "${" in argument.text)
     ]
-    taken = [change for change in whole if change.text is not None]
-    covered = [change for change in renames if any(item.start <= change.start < item.end for item in taken)]
-    changes = [*whole, *superseded(covered), *(change for change in renames if change not in covered)]
+    taken = Spans(span_of(change) for change in whole if change.edits)
+    changes = [*whole, *(change for change in renames if change.offset not in taken)]
     if not is_condition and command.name not in _ONLY_TEXT:
         changes = port_options(command, variables, changes, text)
-    return changes
+    return [*changes, *(change for change in renames if change.offset in taken)]
 
 
-def _closing_argument_gaps(command: Command, changes: Sequence[Change], text: str) -> list[Change]:
+def _closing_argument_gaps(command: Command, changes: Sequence[Finding], text: str) -> list[Finding]:
     """Remove the arguments that have become empty, or leave `""` where their place counts."""
     by_span = {word[:2]: argument for argument in command.arguments for word in (argument, unquoted(argument))}
     positional = re.fullmatch(r"set_\w+_properties", command.name) is not None
     result = []
     for change in changes:
-        argument = by_span.get((change.start, change.end)) if change.text == "" else None
+        argument = by_span.get(span_of(change)) if deletes(change) else None
         if argument and (positional or (command.name == "set" and len(command.arguments) == 2)):
-            change = change._replace(start=argument.start, end=argument.end, text='""')
+            change = moved(change, argument.start, argument.end, '""')
         elif argument:
-            change = change._replace(start=argument.start, end=argument.end)
+            change = moved(change, argument.start, argument.end)
         result.append(change)
     return closing_blank_gaps(result, command.arguments, text)
 
@@ -89,7 +90,7 @@ def _declares_target(context: BuildContext, name: str) -> bool:
     return any(re.search(pattern, context.text_of(path)) for path in context.files if is_cmake(path))
 
 
-def _preamble(path: str, text: str, user: Command, context: BuildContext, finds_cuda: bool) -> Change:
+def _preamble(path: str, text: str, user: Command, context: BuildContext, finds_cuda: bool) -> Finding:
     settings = context.settings
     targets = " ".join(settings.effective_targets)
     arguments = "TARGETS {} CUDA_VERSION {}.{} CAPABILITY {}{}".format(
@@ -101,7 +102,7 @@ def _preamble(path: str, text: str, user: Command, context: BuildContext, finds_
     start = _above_comments(text, user.block_start)
     message = f"this project now builds with ROCm, for CMAKE_HIP_ARCHITECTURES (by default {targets})"
     preamble = newline.join([*lines, f"hipport_use_rocm({arguments})", ""])
-    return Change(start, start, preamble, pages.COMPILER, message, routine=True)
+    return replaced(start, start, preamble, pages.COMPILER, message, routine=True)
 
 
 def _above_comments(text: str, offset: int) -> int:

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hipport.buildfiles.changes import Change, Word
+from hipport.buildfiles.changes import Word
 from hipport.buildfiles.make.syntax import part, references
 from hipport.buildfiles.make.variables import Variables
 from hipport.buildfiles.option_words import STAND_IN, Found, Masks, find_options
 from hipport.nvcc.libraries import TOOLKIT_FOLDER
-from hipport.text.findings import Severity
+from hipport.text.findings import Finding, Severity
 
 RUNTIME = "-lamdhip64"
 
 
-def port_options(words: Sequence[Word], variables: Variables, *, for_nvcc: bool, for_host: bool) -> Iterator[Change]:
+def port_options(words: Sequence[Word], variables: Variables, *, for_nvcc: bool, for_host: bool) -> Iterator[Finding]:
     """`for_nvcc` says that the words are known to reach nvcc, and `for_host` that they may reach another compiler."""
     masks = Masks()
     values = [_as_argument(word, masks) for word in words]

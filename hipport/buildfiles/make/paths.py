@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat, renamed
+from hipport.buildfiles.changes import Word, caveat, renamed, replaced
 from hipport.buildfiles.make.syntax import Statement, blanked, part, references, words
 from hipport.buildfiles.make.variables import Variables
 from hipport.nvcc.libraries import TOOLKIT_FOLDER, find_library_file, rocm_subfolder
+from hipport.text.findings import Finding
 
 ROCM = "$(ROCM_PATH)"
 
 
-def port_paths(word: Word, variables: Variables, *, is_searched: bool) -> Iterator[Change]:
+def port_paths(word: Word, variables: Variables, *, is_searched: bool) -> Iterator[Finding]:
     """The changes to one word, outside its function calls. A library file that is not searched for becomes `-l`."""
     library = find_library_file(word.text)
     if library and not is_searched:
@@ -40,7 +41,7 @@ def port_paths(word: Word, variables: Variables, *, is_searched: bool) -> Iterat
             yield renamed(path, root + ported, pages.PATH)
 
 
-def port_toolkit_variable(statement: Statement) -> Iterator[Change]:
+def port_toolkit_variable(statement: Statement) -> Iterator[Finding]:
     """Point a variable that held the toolkit's folder at ROCm, whatever the environment says."""
     value = words(statement.body)
     operator = statement.operator
@@ -48,7 +49,7 @@ def port_toolkit_variable(statement: Statement) -> Iterator[Change]:
         gap = part(statement.body, 0, value[0].start - statement.body.start).text
         text = f"{'=' if operator.text == '=' else ':='}{gap}{ROCM}"
         message = f"{statement.name} now names ROCm's folder"
-        yield Change(operator.start, value[-1].end, text, pages.PATH, message, routine=True)
+        yield replaced(operator.start, value[-1].end, text, pages.PATH, message, routine=True)
 
 
 def is_include_folder(text: str, variables: Variables) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change
+from hipport.buildfiles.changes import replaced, written
 from hipport.buildfiles.context import BuildContext, path_to_helpers
 from hipport.buildfiles.make.paths import ROCM
 from hipport.buildfiles.make.rewriter import COMPILER, Rewriter
@@ -12,11 +12,12 @@ from hipport.buildfiles.make.scope import statements_in_scope
 from hipport.buildfiles.make.syntax import MAX_NESTING, Kind, Statement, TooDeepError, parse, variables_in
 from hipport.buildfiles.make.variables import Variables
 from hipport.errors import HipportError
+from hipport.text.findings import Finding
 
 SUPPORT = ("rocm.mk", "launch.sh")
 
 
-def port_makefile(path: str, text: str, context: BuildContext) -> list[Change]:
+def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
     try:
         statements = parse(text)
         variables = Variables(statements_in_scope(path, statements, context))
@@ -24,12 +25,12 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Change]:
         changes = [change for statement in statements for change in rewriter.statement(statement)]
     except (TooDeepError, RecursionError):
         raise HipportError(f"{path}: references are nested deeper than the limit of {MAX_NESTING}") from None
-    written = " ".join(change.text or "" for change in changes)
-    needs = (*SUPPORT, "device-link.ld") if "$(HIP_DEVICE_LINK)" in written + text else SUPPORT
+    new = " ".join(map(written, changes))
+    needs = (*SUPPORT, "device-link.ld") if "$(HIP_DEVICE_LINK)" in new + text else SUPPORT
     missing = list(_missing_variables(statements, variables))
     if any(item.kind is Kind.INCLUDE and item.body.text.rstrip().endswith("/rocm.mk") for item in statements):
         return [change._replace(needs=needs) for change in changes]
-    if missing or re.search(r"\$\((?:HIP|ROCM_PATH|call hip_)", written):
+    if missing or re.search(r"\$\((?:HIP|ROCM_PATH|call hip_)", new):
         changes.append(_preamble(path, text, context, missing)._replace(needs=needs))
     return changes
 
@@ -44,7 +45,7 @@ def _missing_variables(statements: Sequence[Statement], variables: Variables) ->
         yield f"NVCC ?= {COMPILER}"  # A parent make may have exported it.
 
 
-def _preamble(path: str, text: str, context: BuildContext, assignments: list[str]) -> Change:
+def _preamble(path: str, text: str, context: BuildContext, assignments: list[str]) -> Finding:
     targets = " ".join(context.settings.effective_targets)
     include = f"include $(dir $(lastword $(MAKEFILE_LIST))){path_to_helpers(path)}/rocm.mk"
     lines = [f"GPU_TARGETS ?= {targets}", include, *assignments, ""]
@@ -53,4 +54,4 @@ def _preamble(path: str, text: str, context: BuildContext, assignments: list[str
     start = heading.end() if heading else 0
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     message = f"this Makefile now builds with ROCm, for GPU_TARGETS (by default {targets})"
-    return Change(start, start, newline.join(lines) + newline, pages.COMPILER, message, routine=True)
+    return replaced(start, start, newline.join(lines) + newline, pages.COMPILER, message, routine=True)

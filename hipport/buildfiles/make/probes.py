@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat, renamed
+from hipport.buildfiles.changes import Word, caveat, renamed, replaced
 from hipport.buildfiles.make.commands import program_candidates, program_name
 from hipport.buildfiles.make.syntax import variable_of
 from hipport.buildfiles.make.variables import Variables
 from hipport.buildfiles.nvidia_tools import tool_advice
 from hipport.nvcc.libraries import find_library
 from hipport.settings import Settings
+from hipport.text.findings import Finding
 
 PACKAGE_LISTS = r"\b(?:dpkg|dpkg-query|rpm|ldconfig|apt|pacman|conda)\b"
 SEARCHES = ("which", "command", "type", "whereis", "where")
 
 
-def answer(command: Sequence[Word], variables: Variables, settings: Settings) -> Change | None:
+def answer(command: Sequence[Word], variables: Variables, settings: Settings) -> Finding | None:
     """Replace a whole command that asks for the CUDA release or the compute capability."""
     candidates = list(program_candidates(command))
     if not candidates:
@@ -35,10 +36,10 @@ def answer(command: Sequence[Word], variables: Variables, settings: Settings) ->
         return None
     redirection = next((index for index, word in enumerate(command) if re.match(r"\d?>", word.text)), len(command))
     message = f"this probe is answered with {given}, as the #if tests in the sources are"
-    return Change(candidates[0][1].start, command[max(redirection, 1) - 1].end, new, pages.PROBE, message)
+    return replaced(candidates[0][1].start, command[max(redirection, 1) - 1].end, new, pages.PROBE, message)
 
 
-def tool_caveats(command: Sequence[Word], variables: Variables) -> Iterator[Change]:
+def tool_caveats(command: Sequence[Word], variables: Variables) -> Iterator[Finding]:
     searched = command[1:] if program_name(command) in SEARCHES else ()
     for word in (*(word for _, word in program_candidates(command)), *searched):
         values = variables.values.get(variable_of(word.text) or "", ())
@@ -52,7 +53,7 @@ def tool_caveats(command: Sequence[Word], variables: Variables) -> Iterator[Chan
                 yield caveat(word, pages.PROBE, message)
 
 
-def port_package(word: Word) -> Iterator[Change]:
+def port_package(word: Word) -> Iterator[Finding]:
     """A name, such as `libnccl-dev`, in a search through the installed packages."""
     match = re.fullmatch(r"""(["']?\^?(?:lib)?)([a-zA-Z]+)\d*((?:-dev(?:el)?|\.so)?["']?)""", word.text)
     library = find_library(match[2]) if match else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, applied, caveat, closing_gaps, renamed, superseded
+from hipport.buildfiles.changes import Word, applied, caveat, closing_gaps, renamed, replaced, span_of, taken_in
 from hipport.buildfiles.make import probes
 from hipport.buildfiles.make.commands import commands, program_name, without_prefix
 from hipport.buildfiles.make.options import host_options, port_options
@@ -25,7 +25,8 @@ from hipport.buildfiles.make.variables import Variables, comparison_with_nvcc, l
 from hipport.nvcc.libraries import find_library
 from hipport.nvcc.options import identify
 from hipport.settings import Settings
-from hipport.text.findings import Severity
+from hipport.syntax.spans import Spans
+from hipport.text.findings import Finding, Severity
 
 COMPILER = "$(HIPCC_COMMAND)"
 """A whole command, with its options."""
@@ -62,7 +63,7 @@ class Rewriter:
         self.variables = variables
         self.settings = settings
 
-    def statement(self, statement: Statement) -> list[Change]:
+    def statement(self, statement: Statement) -> list[Finding]:
         name, variables = statement.name, self.variables
         role = Role.NVCC_OPTIONS if name in variables.options else Role.UNKNOWN
         if statement.kind is Kind.RECIPE or (statement.operator and statement.operator.text == "!="):
@@ -77,16 +78,16 @@ class Rewriter:
             return self._script(statement.body, role)
         return self._list(statement.body, Role.LIBRARY_NAMES if name in variables.library_names else role)
 
-    def _script(self, span: Word, role: Role) -> list[Change]:
+    def _script(self, span: Word, role: Role) -> list[Finding]:
         found = words(span)
         changes = [change for command in commands(found) for change in self._command(command, role)]
         if re.search(probes.PACKAGE_LISTS, span.text):
-            taken = [range(change.start, change.end) for change in changes]
-            free = (word for word in found if not any(word.start in covered for covered in taken))
+            taken = Spans(map(span_of, changes))
+            free = (word for word in found if word.start not in taken)
             changes += (change for word in free for change in probes.port_package(word))
         return closing_gaps(changes, found, span.start)
 
-    def _command(self, command: Sequence[Word], role: Role) -> list[Change]:
+    def _command(self, command: Sequence[Word], role: Role) -> list[Finding]:
         if answered := probes.answer(command, self.variables, self.settings):
             return [answered]
         index = self.variables.compiler_index(command)
@@ -101,7 +102,7 @@ class Rewriter:
             changes += _hidden_compilers(command)
         return changes
 
-    def _compiler(self, word: Word) -> Iterator[Change]:
+    def _compiler(self, word: Word) -> Iterator[Finding]:
         if quiet := re.match(r"\$[({]\w+[)}](?=nvcc|\$[({][\w.-]+[)}]$)", word.text):
             word = part(word, quiet.end())  # Such as $(Q), which is @ or nothing.
         # Quotes and a folder in front suit a path, and the variable now holds a command.
@@ -110,33 +111,33 @@ class Rewriter:
         if text != word.text:
             yield renamed(word, text, pages.COMPILER)
 
-    def _list(self, span: Word, role: Role) -> list[Change]:
+    def _list(self, span: Word, role: Role) -> list[Finding]:
         found = words(span)
         return closing_gaps(self._words(found, role), found, span.start)
 
-    def _words(self, found: Sequence[Word], role: Role) -> list[Change]:
+    def _words(self, found: Sequence[Word], role: Role) -> list[Finding]:
         inner = {word.start: self._word(word, role) for word in found}
         if role in (Role.PATHS, Role.TEXT):
             return [change for changes in inner.values() for change in changes]
         ported = [word._replace(text=applied(word, inner[word.start])) for word in found]
         for_host = role is not Role.NVCC_COMMAND
         outer = list(port_options(ported, self.variables, for_nvcc=role in _FOR_NVCC, for_host=for_host))
-        replaced = {start for change in outer if change.text is not None for start in range(change.start, change.end)}
+        rewritten = Spans(span_of(change) for change in outer if change.edits)
         for start, changes in inner.items():
-            outer += superseded(changes) if start in replaced else changes
-        return [*outer, *self._platform_macro(found, replaced)] if for_host else outer
+            outer += taken_in(changes) if start in rewritten else changes
+        return [*outer, *self._platform_macro(found, rewritten)] if for_host else outer
 
-    def _platform_macro(self, found: Sequence[Word], replaced: set[int]) -> Iterator[Change]:
+    def _platform_macro(self, found: Sequence[Word], rewritten: Spans) -> Iterator[Finding]:
         """Where CUDA's headers were put in reach of a host compiler, HIP's need to be told their platform."""
         texts = [word.text for word in found]
         for previous, word in zip(["", *texts], found, strict=False) if "$(HIP_CPPFLAGS)" not in texts else ():
             folder = word.text if previous in ("-I", "-isystem") else word.text[2:] * word.text.startswith("-I")
-            if folder and word.start not in replaced and is_include_folder(folder, self.variables):
+            if folder and word.start not in rewritten and is_include_folder(folder, self.variables):
                 message = "a host compiler needs HIP's platform macro beside its headers"
-                yield Change(word.end, word.end, " $(HIP_CPPFLAGS)", pages.PATH, message, routine=True)
+                yield replaced(word.end, word.end, " $(HIP_CPPFLAGS)", pages.PATH, message, routine=True)
                 return
 
-    def _word(self, word: Word, role: Role) -> list[Change]:
+    def _word(self, word: Word, role: Role) -> list[Finding]:
         is_compiler = names_nvcc(word.text) or variable_of(word.text) in self.variables.compilers
         if role is Role.PATHS and is_compiler:
             return [renamed(word, COMPILER_PATH, pages.COMPILER)]
@@ -145,14 +146,15 @@ class Rewriter:
         if role is Role.LIBRARY_NAMES and (library := find_library(word.text)):
             message = f"{word.text} {library.remark or f'becomes {library.hip}'}"
             routine = not library.remark
-            return [Change(word.start, word.end, library.hip, pages.LIBRARY, message, library.severity, routine)]
+            return [replaced(word.start, word.end, library.hip, pages.LIBRARY, message, library.severity, routine)]
         changes = [] if role is Role.TEXT else list(port_paths(word, self.variables, is_searched=role is Role.PATHS))
+        paths = Spans(map(span_of, changes))
         for reference in references(word):
-            if not any(change.start <= reference.span.start < change.end for change in changes):
+            if reference.span.start not in paths:
                 changes += self._call(reference, role)
         return changes
 
-    def _call(self, call: Reference, role: Role) -> list[Change]:
+    def _call(self, call: Reference, role: Role) -> list[Finding]:
         if call.arguments is None:
             return list(self._substitution(call))
         if call.name == "shell":
@@ -173,7 +175,7 @@ class Rewriter:
             for change in self._list(argument, role if index >= first else Role.TEXT)
         ]
 
-    def _prefixed(self, call: Reference, role: Role) -> list[Change]:
+    def _prefixed(self, call: Reference, role: Role) -> list[Finding]:
         """`$(addprefix -Xcompiler ,LIST)` and the like, where the option stands apart from its values."""
         prefix, values = call.arguments or ()
         option, _ = identify(prefix.text.strip())
@@ -182,18 +184,18 @@ class Rewriter:
         if option and option.name == "-Xcompiler":
             changes = self._list(values, role)
             text = host_options(applied(values, changes).strip(), self.variables)
-            return [*superseded(changes), renamed(call.span, text, pages.OPTION)]
+            return [*taken_in(changes), renamed(call.span, text, pages.OPTION)]
         if option and option.remark and not option.becomes and (role in _FOR_NVCC or not option.shared):
-            return [Change(call.span.start, call.span.end, "", pages.OPTION, f"{option.name} {option.remark}")]
+            return [replaced(call.span.start, call.span.end, "", pages.OPTION, f"{option.name} {option.remark}")]
         return []
 
-    def _substitution(self, reference: Reference) -> Iterator[Change]:
+    def _substitution(self, reference: Reference) -> Iterator[Finding]:
         """The options in `$(LIST:%=-gencode %)`."""
         if match := re.match(r"\$[({][\w.-]+:%=(?=-)", reference.span.text):
             yield from self._list(part(reference.span, match.end(), len(reference.span.text) - 1), Role.UNKNOWN)
 
 
-def _hidden_compilers(command: Sequence[Word]) -> Iterator[Change]:
+def _hidden_compilers(command: Sequence[Word]) -> Iterator[Finding]:
     """CUDA compilers that are not the program of a command, or not nvcc."""
     for word in command:
         if re.match(r"--cuda-(?:gpu-arch|path)=(?!gfx)|--offload-arch=sm_", word.text):

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat
+from hipport.buildfiles.changes import Word, caveat, moved, replaced
 from hipport.buildfiles.option_words import STAND_IN, Masks, find_options
 from hipport.nvcc.libraries import TOOLKIT_FOLDER, find_library
-from hipport.text.findings import Severity
+from hipport.text.findings import Finding, Severity
 
 
 class Element(NamedTuple):
@@ -23,10 +23,10 @@ class Replacement(NamedTuple):
 
     elements: Sequence[Element]
     items: Sequence[str]
-    change: Change
+    change: Finding
 
 
-def port_options(elements: Sequence[Element], *, for_nvcc: bool) -> Iterator[Replacement | Change]:
+def port_options(elements: Sequence[Element], *, for_nvcc: bool) -> Iterator[Replacement | Finding]:
     masks = Masks()
     values = [_masked(element, masks) for element in elements]
     for found in find_options([element.word for element in elements], values, for_nvcc=for_nvcc):
@@ -47,11 +47,11 @@ def port_library_names(elements: Sequence[Element]) -> Iterator[Replacement]:
         if element.complete and (library := find_library(element.value)):
             items = [_literal(library.hip, element)] if library.hip else []
             message = f"{element.value} {library.remark or f'becomes {library.hip}'}"
-            change = Change(*element.word[:2], "", pages.LIBRARY, message, library.severity, not library.remark)
+            change = replaced(*element.word[:2], "", pages.LIBRARY, message, library.severity, not library.remark)
             yield Replacement([element], items, change)
 
 
-def in_list(replacement: Replacement, text: str) -> Iterator[Change]:
+def in_list(replacement: Replacement, text: str) -> Iterator[Finding]:
     """The changes for elements of a list literal. Comments between them stay."""
     words = [element.word for element in replacement.elements]
     if len(words) == 2 and not text[words[0].end : words[1].start].strip(", "):
@@ -59,11 +59,11 @@ def in_list(replacement: Replacement, text: str) -> Iterator[Change]:
     for index, word in enumerate(words):
         change = replacement.change._replace(routine=replacement.change.routine or index > 0)
         if replacement.items and not index:
-            yield change._replace(start=word.start, end=word.end, text=", ".join(replacement.items))
+            yield moved(change, word.start, word.end, ", ".join(replacement.items))
         else:
             comma = re.compile(r"\s*,[ \t]*|").match(text, word.end)
             start, end = whole_lines(text, word.start, comma.end() if comma else word.end)
-            yield change._replace(start=start, end=end, text="")
+            yield moved(change, start, end, "")
 
 
 def whole_lines(text: str, start: int, end: int) -> tuple[int, int]:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, caveat
+from hipport.buildfiles.changes import caveat
 from hipport.buildfiles.python.syntax import Module
 from hipport.nvcc.libraries import find_library
 from hipport.settings import Settings
+from hipport.text.findings import Finding
 
 PACKAGES = {
     "pycuda": "HIP Python",
@@ -20,7 +21,7 @@ PACKAGES = {
 """Python packages that work through CUDA, and the nearest for ROCm."""
 
 
-def check_loaders(module: Module, settings: Settings) -> Iterator[Change]:
+def check_loaders(module: Module, settings: Settings) -> Iterator[Finding]:
     release = "{}.{}".format(*settings.cuda_version)
     for node in module.nodes:
         match node:

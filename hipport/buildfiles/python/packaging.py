@@ -6,19 +6,21 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, caveat, renamed
+from hipport.buildfiles.changes import caveat, moved, renamed, replaced, span_of
 from hipport.buildfiles.python import lists
 from hipport.buildfiles.python.lists import Element, Replacement
 from hipport.buildfiles.python.syntax import Module
 from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, rocm_subfolder
 from hipport.nvcc.translation import LENIENT_OPTIONS
 from hipport.settings import Settings
+from hipport.syntax.spans import Spans
+from hipport.text.findings import Finding
 
 _FOR_NVCC = r"(?i).*(?:nvcc|cuda_?c?(?:flags|args)).*"
 _LIBRARIES = r"(?i)(?:\w*_)?(?:libraries|libs)"
 
 
-def port_packaging(module: Module, settings: Settings) -> Iterator[Change]:
+def port_packaging(module: Module, settings: Settings) -> Iterator[Finding]:
     aliases = _aliases(module)
     for node in module.nodes:
         if isinstance(node, ast.List | ast.Tuple) and node.elts and not _is_command(node):
@@ -32,12 +34,13 @@ def port_packaging(module: Module, settings: Settings) -> Iterator[Change]:
     yield from _toolkit_folder(module)
     answers = list(_version_probes(module, settings))
     yield from answers
-    yield from (change for change in _strings(module) if not any(a.start <= change.start < a.end for a in answers))
+    answered = Spans(map(span_of, answers))
+    yield from (change for change in _strings(module) if change.offset not in answered)
 
 
 def _port_elements(
     elements: Sequence[Element], names: set[str], aliases: dict[str, set[str]]
-) -> Iterator[Replacement | Change]:
+) -> Iterator[Replacement | Finding]:
     pending = list(names)
     while pending:
         more = aliases.get(pending.pop(), set()) - names
@@ -99,14 +102,14 @@ def _appended(statement: ast.AST) -> tuple[str, ast.Attribute, ast.expr] | None:
     return None
 
 
-def _port_appends(body: list[ast.stmt], module: Module, aliases: dict[str, set[str]]) -> Iterator[Change]:
+def _port_appends(body: list[ast.stmt], module: Module, aliases: dict[str, set[str]]) -> Iterator[Finding]:
     """Options that are added one at a time, so that an option and its value may be in two statements."""
-    removed: list[tuple[ast.stmt, Change]] = []
+    removed: list[tuple[ast.stmt, Finding]] = []
     calls = [(statement, _appended(statement)) for statement in body]
     for name, run in groupby(calls, lambda call: call[1] and call[1][0]):
         owners = {module.element(call[2]): (statement, call[1]) for statement, call in run if call}
         for result in _port_elements(list(owners), {name}, aliases) if name else ():
-            if isinstance(result, Change):
+            if isinstance(result, Finding):
                 yield result
                 continue
             for index, element in enumerate(result.elements):
@@ -114,33 +117,33 @@ def _port_appends(body: list[ast.stmt], module: Module, aliases: dict[str, set[s
                 if index or not result.items:
                     removed.append((statement, result.change._replace(routine=result.change.routine or index > 0)))
                 elif len(result.items) == 1:
-                    yield result.change._replace(start=element.word.start, end=element.word.end, text=result.items[0])
+                    yield moved(result.change, element.word.start, element.word.end, result.items[0])
                 else:
                     start, text = module.word(method).end - len("append"), f"extend([{', '.join(result.items)}])"
-                    yield result.change._replace(start=start, end=module.word(statement).end, text=text)
+                    yield moved(result.change, start, module.word(statement).end, text)
     yield from _removals(removed, body, module)
 
 
-def _removals(removed: list[tuple[ast.stmt, Change]], body: list[ast.stmt], module: Module) -> Iterator[Change]:
+def _removals(removed: list[tuple[ast.stmt, Finding]], body: list[ast.stmt], module: Module) -> Iterator[Finding]:
     for index, (statement, change) in enumerate(removed):
         word = module.word(statement)
         start, end = lists.whole_lines(module.text, word.start, word.end)
         needed = (start, end) == word[:2] or (len(removed) == len(body) and not index)
         start, end, text = (word.start, word.end, "pass") if needed else (start, end, "")
-        yield change._replace(start=start, end=end, text=text)
+        yield moved(change, start, end, text)
 
 
-def _lenient_options(node: ast.List | ast.Tuple, module: Module) -> Iterator[Change]:
+def _lenient_options(node: ast.List | ast.Tuple, module: Module) -> Iterator[Finding]:
     is_direct = isinstance(module.parents[node], ast.Dict | ast.keyword)
     is_for_hipcc = is_direct and _destinations(node, module) & {"nvcc", "extra_cuda_cflags"}
     if is_for_hipcc and isinstance(node, ast.List) and LENIENT_OPTIONS[0] not in module.word(node).text:
         start = module.word(node).start + 1
         text = "".join(f'"{option}", ' for option in LENIENT_OPTIONS)
         text = text.rstrip() if module.text[start] in "\r\n" else text
-        yield Change(start, start, text, pages.OPTION, "these options let clang accept what nvcc does", routine=True)
+        yield replaced(start, start, text, pages.OPTION, "these options let clang accept what nvcc does", routine=True)
 
 
-def _version_probes(module: Module, settings: Settings) -> Iterator[Change]:
+def _version_probes(module: Module, settings: Settings) -> Iterator[Finding]:
     release = "{}.{}".format(*settings.cuda_version)
     for node in module.nodes:
         match node:
@@ -149,10 +152,10 @@ def _version_probes(module: Module, settings: Settings) -> Iterator[Change]:
             ):
                 text = f'["echo", "Cuda compilation tools, release {release}, V{release}.0"]'
                 message = f"this probe is answered with CUDA release {release}, as the #if tests in the sources are"
-                yield Change(*module.word(node)[:2], text, pages.PROBE, message)
+                yield replaced(*module.word(node)[:2], text, pages.PROBE, message)
 
 
-def _toolkit_folder(module: Module) -> Iterator[Change]:
+def _toolkit_folder(module: Module) -> Iterator[Finding]:
     """PyTorch's CUDA_HOME is None on ROCm, which many packages take as the sign to leave their kernels out."""
     for node in module.nodes:
         match node:
@@ -164,7 +167,7 @@ def _toolkit_folder(module: Module) -> Iterator[Change]:
                 yield renamed(word, word.text.removesuffix("CUDA_HOME") + "ROCM_HOME", pages.PATH)
 
 
-def _strings(module: Module) -> Iterator[Change]:
+def _strings(module: Module) -> Iterator[Finding]:
     for node, value in module.strings():
         word, parent = module.word(node), module.parents[node]
         is_key = isinstance(parent, ast.Subscript | ast.Compare) or node in getattr(parent, "keys", ())

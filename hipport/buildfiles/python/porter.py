@@ -4,16 +4,17 @@ import posixpath
 import re
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat
+from hipport.buildfiles.changes import Word, caveat
 from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.python.loaders import check_loaders
 from hipport.buildfiles.python.packaging import port_packaging
 from hipport.buildfiles.python.syntax import Module
+from hipport.text.findings import Finding
 
 _EXPECTS_CUDA = r"version\.cuda|lib(?:cu|nv|nccl)|_cuda|find_library|(?:import|from) (?:pycuda|cuda|pynvml|cupy|numba)"
 
 
-def port_python(path: str, text: str, context: BuildContext) -> list[Change]:
+def port_python(path: str, text: str, context: BuildContext) -> list[Finding]:
     builds = posixpath.basename(path) == "setup.py" or "cpp_extension" in text
     if not builds and not re.search(_EXPECTS_CUDA, text):
         return []
@@ -23,16 +24,4 @@ def port_python(path: str, text: str, context: BuildContext) -> list[Change]:
         message = f"this file mentions CUDA and cannot be parsed ({error.msg}, line {error.lineno}); check it by hand"
         mention = re.search(rf"(?i:cuda|nvcc)|{_EXPECTS_CUDA}", text)
         return [caveat(Word(*mention.span(), mention[0]), pages.UNPORTED, message)] if mention else []
-    changes = [*(port_packaging(module, context.settings) if builds else ()), *check_loaders(module, context.settings)]
-    return _outermost(changes)
-
-
-def _outermost(changes: list[Change]) -> list[Change]:
-    """Leave out the edits inside an expression that goes away, such as the value of a dropped option."""
-    kept = []
-    reached = 0
-    for change in sorted(changes, key=lambda change: (change.start, change.end > change.start, -change.end)):
-        if change.text is None or change.start >= reached:
-            kept.append(change)
-            reached = reached if change.text is None else change.end
-    return kept
+    return [*(port_packaging(module, context.settings) if builds else ()), *check_loaders(module, context.settings)]

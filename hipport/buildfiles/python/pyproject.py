@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import Change, Word, caveat
+from hipport.buildfiles.changes import Word, caveat
 from hipport.buildfiles.python import lists
 from hipport.buildfiles.python.lists import Element, Replacement
+from hipport.text.findings import Finding
 
 # tomllib gives no positions, and only arrays of one-line strings matter here.
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
@@ -15,7 +16,7 @@ _ARRAY = rf"(?<![\w-])([\w-]++)[ \t]*=[ \t]*\[((?:{_STRING}|#.*+|[\s,])*+)\]"
 _NEEDS_CUDA = r"(?i)nvidia-[\w-]+|cupy-cuda\w+|cuda-(?:python|bindings|toolkit|core)\b|pycuda\b|pynvml\b|[\w-]+-cu1\d\b"
 
 
-def port_pyproject(text: str) -> Iterator[Change]:
+def port_pyproject(text: str) -> Iterator[Finding]:
     for array in re.finditer(f"{_ARRAY}|{_SKIPPED}", text):
         if array[1]:
             tokens = re.compile(rf"#.*|({_STRING})").finditer(text, *array.span(2))
@@ -26,8 +27,8 @@ def port_pyproject(text: str) -> Iterator[Change]:
         yield caveat(Word(*setting.span(1), setting[1]), pages.UNPORTED, f"{message}, with a value for AMD GPUs")
 
 
-def _port_array(key: str, elements: list[Element], text: str) -> Iterator[Change]:
-    results: list[Replacement | Change] = []
+def _port_array(key: str, elements: list[Element], text: str) -> Iterator[Finding]:
+    results: list[Replacement | Finding] = []
     if key == "libraries":
         results += lists.port_library_names(elements)
     elif re.search(r"args|flags|options|nvcc", key):
