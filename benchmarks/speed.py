@@ -18,7 +18,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import hipport
-from hipport.project.discovery import is_source, project_files
+from hipport.project.discovery import project_files
+from hipport.text.suffixes import is_source
 from hipport.toolchain.rocm import require_rocm
 
 Command = Sequence[str | Path]

@@ -34,7 +34,6 @@ def verify_kernel(
     Relative paths start from the test's folder. The keywords are those of `DeviceKernel` and its `compare`.
     """
     from hipport.errors import HipportError
-    from hipport.execution.program import BuildError
     from hipport.report.verdict_text import verdict_text
 
     def verify(
@@ -52,7 +51,7 @@ def verify_kernel(
                 folder / source, name, parameters=parameters, options=tuple(options), port=port and folder / port
             )
             comparison = kernel.compare(*arguments, **launch)
-        except (HipportError, BuildError) as error:
+        except HipportError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if not comparison.passed:
             pytest.fail(verdict_text(comparison.verdict), pytrace=False)

@@ -7,7 +7,20 @@ import sys
 from support import REPO
 
 LAYERS = [
-    *("errors", "settings", "text", "database", "syntax", "compat", "rules", "nvcc", "buildfiles", "porter", "project"),
+    *(
+        "errors",
+        "programs",
+        "settings",
+        "text",
+        "database",
+        "syntax",
+        "compat",
+        "rules",
+        "nvcc",
+        "buildfiles",
+        "porter",
+        "project",
+    ),
     *("toolchain", "driver", "execution", "verify", "report", "api", "pytest_plugin", "cli", "__init__", "__main__"),
 ]
 

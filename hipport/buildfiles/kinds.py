@@ -3,6 +3,8 @@
 import posixpath
 import re
 
+from hipport.text import suffixes
+
 
 def _name(path: str) -> str:
     # What CMake generates is made anew by the next build.
@@ -12,8 +14,10 @@ def _name(path: str) -> str:
 def is_makefile(path: str) -> bool:
     name = _name(path)
     named = re.fullmatch(r"(?:gnu)?makefile(?:[._-].*)?|make\.[\w.-]+|makedefs|.*\.(?:mk|mak|make|makefile)", name)
-    other = r"\.(?:am|in|sh|bash|bat|cmd|ps1|py|pl|js|lua|go|c|cc|cpp|cu|h|md|rst|txt|html|pdf|png|log|exe|bak|orig|o)$"
-    return bool(named) and not re.search(other, name)
+    other = (
+        r"\.(?:am|in|sh|bash|bat|cmd|ps1|py|pl|js|lua|go|md|rst|txt|html|pdf|png|json|ya?ml|log|exe|bak|orig|prehip)$"
+    )
+    return bool(named) and not (re.search(other, name) or suffixes.is_source(name) or suffixes.is_binary(name))
 
 
 def is_cmake(path: str) -> bool:

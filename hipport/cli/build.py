@@ -15,6 +15,7 @@ from hipport.project.output import write_copy
 from hipport.project.tree import TreePort, port_tree
 from hipport.report.summary import counted, summarize
 from hipport.settings import Settings
+from hipport.text.suffixes import OBJECTS
 from hipport.toolchain.rocm import INSTALL_COMMAND, Rocm, require_rocm
 
 _MOST_PRODUCTS = 10
@@ -94,7 +95,7 @@ def _port(path: Path, settings: Settings, rocm: Rocm, hipify: str, notes: bool) 
 
 
 def _success(outcome: BuildOutcome, output: Path, build: Build) -> list[str]:
-    final = [name for name in outcome.made if not name.endswith((".o", ".obj"))] or list(outcome.made)
+    final = [name for name in outcome.made if not name.endswith(OBJECTS)] or list(outcome.made)
     lines = [f"{'Up to date' if outcome.was_up_to_date else 'Built'} for {', '.join(build.job.targets)}:"]
     lines += [f"  {output / name}" for name in final[:_MOST_PRODUCTS]]
     if len(final) > _MOST_PRODUCTS:

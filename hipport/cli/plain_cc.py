@@ -2,17 +2,19 @@
 
 import os
 import re
-import subprocess
+import stat
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from hipport import programs
 from hipport.cli.common import print_findings, settings_for
-from hipport.driver.compiler import as_hipcc_reads_it, plan, refuse_impossible, with_pipe
 from hipport.driver.fronts import AS_OPTION, DEVICE_QUERY, nvcc_banner, nvcc_trace, write_fronts
-from hipport.nvcc.translation import Mode, Remark, Translation, translate
+from hipport.driver.plan import make_plan, refuse_impossible
+from hipport.nvcc.table import Mode
+from hipport.nvcc.translation import Input, Remark, Translation, translate
 from hipport.settings import DEFAULT_TARGET
 from hipport.text.findings import Severity
 from hipport.toolchain.hipcc import hipcc_command, run_hipcc
@@ -39,11 +41,30 @@ def run_cc(arguments: list[str]) -> int | None:
         if front == "nvcc" and "-v" in arguments:
             capability = settings_for(Path(), announce=False).compute_capability
             print(nvcc_trace(write_fronts(require_rocm()), capability), file=sys.stderr)
-        call = call if front == "nvcc" else with_pipe(call)
+        call = call if front == "nvcc" else _with_pipe(call)
         if front == "hipcc" or (not front and any(word.startswith("--offload-arch") for word in arguments)):
-            call = as_hipcc_reads_it(call, arguments)
+            call = _as_hipcc_reads_it(call, arguments)
         return _compile(call)
     return 0
+
+
+def _with_pipe(call: Translation) -> Translation:
+    """A call that names no input reads what is piped or redirected to it."""
+    if call.inputs or stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode):
+        return call
+    return call._replace(arguments=(Input("-", "hip"), *call.arguments))  # In front, where libraries can serve it.
+
+
+def _as_hipcc_reads_it(call: Translation, written: Sequence[str]) -> Translation:
+    """Where the two compilers differ: hipcc takes C++ files for HIP, and optimises host code unless told otherwise."""
+    arguments = call.arguments
+    if not any(word.startswith("-x") for word in written) and os.environ.get("HIP_COMPILE_CXX_AS_HIP") != "0":
+        arguments = tuple(
+            word._replace(language="hip") if isinstance(word, Input) and word.language == "c++" else word
+            for word in arguments
+        )
+    level = [word for word in written if word.startswith("-O")][-1:] or ["-O3"]
+    return call._replace(arguments=(*arguments, *level))
 
 
 def _compile(call: Translation) -> int:
@@ -53,13 +74,14 @@ def _compile(call: Translation) -> int:
     settings = settings_for(sources[0].parent if sources else Path(), call.targets, announce=False)
     quiet = os.environ.get("HIPPORT_QUIET", "0") not in ("", "0")
     with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
-        commands, findings = plan(call, rocm, settings, Path(scratch))
+        plan = make_plan(call, rocm, settings)
+        commands = plan.commands(Path(scratch))
         _print_remarks([remark for remark in call.remarks if not quiet or remark.severity is not Severity.NOTE])
         if not (quiet or settings.targets) and any(file.language == "hip" for file in call.inputs):
             print(
                 f"hipport: note: no AMD GPU found, so the target is {DEFAULT_TARGET}; set HIPPORT_ARCH", file=sys.stderr
             )
-        print_findings(finding for finding in findings if not quiet or finding.severity is not Severity.NOTE)
+        print_findings(finding for finding in plan.findings if not quiet or finding.severity is not Severity.NOTE)
         return _run(commands)
 
 
@@ -76,6 +98,6 @@ def _print_remarks(remarks: Sequence[Remark]) -> None:
 def _run(commands: list[list[str]]) -> int:
     for command in commands:
         is_hipcc = Path(command[0]).name == "hipcc"
-        if status := run_hipcc(command) if is_hipcc else subprocess.run(command).returncode:
-            return status if status > 0 else 128 - status
+        if status := run_hipcc(command) if is_hipcc else programs.run_attached(command).status:
+            return status
     return 0

@@ -8,9 +8,10 @@ import click
 
 from hipport.cli.common import print_findings
 from hipport.cli.program_command import ProgramCommand
+from hipport.errors import BuildError
 from hipport.execution.engines import engine_for
 from hipport.execution.places import parse_place
-from hipport.execution.program import DEFAULT_TIME_LIMIT, BuildError, Extras, Program, RunOptions
+from hipport.execution.program import DEFAULT_TIME_LIMIT, Extras, Program, RunOptions
 
 
 def _byte(text: str) -> int:

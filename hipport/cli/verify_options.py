@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import click
 
 from hipport.cli.common import print_findings
-from hipport.execution.program import DEFAULT_TIME_LIMIT, BuildError, RunOptions
+from hipport.errors import BuildError
+from hipport.execution.program import DEFAULT_TIME_LIMIT, RunOptions
 from hipport.text.findings import Severity
 from hipport.verify.options import DEFAULT_MAX_BYTES, Options
 from hipport.verify.tolerances import parse_tolerances

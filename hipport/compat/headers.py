@@ -27,7 +27,12 @@ def is_known(name: str) -> bool:
 
 @cache
 def helper_text(name: str) -> bytes:
-    return (INCLUDE_DIR / FOLDER / name).read_bytes()
+    text = (INCLUDE_DIR / FOLDER / name).read_bytes()
+    if not name.endswith((".sh", ".cmake")):
+        return text
+    from hipport.compat.build_scripts import filled_in
+
+    return filled_in(name, text)
 
 
 @cache

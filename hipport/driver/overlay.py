@@ -7,29 +7,16 @@ so a header that is reached through a symbolic link or `..` cannot slip through 
 import os
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from hipport.compat.headers import INCLUDE_DIR
 from hipport.porter.sources import Ported
-from hipport.text.findings import Finding
 
 
-class Overlay(NamedTuple):
-    arguments: tuple[str, ...]
-    """To be added to a command of hipcc or of its clang, which names the original sources and include folders."""
-    findings: tuple[Finding, ...]
-
-
-def overlay_of(ported: Sequence[Ported], scratch: Path) -> Overlay:
-    changed = {Path(file.source.path): file.data for file in ported if file.data != file.source.data}
-    findings = tuple(finding for file in ported for finding in file.findings)
-    return Overlay(substitute(changed, scratch), findings)
-
-
-def substitute(contents: Mapping[Path, bytes], scratch: Path) -> tuple[str, ...]:
-    """The arguments with which the compiler reads these bytes for these files, and finds the helper headers."""
+def overlay_of(ported: Sequence[Ported], scratch: Path) -> tuple[str, ...]:
+    """The arguments with which hipcc reads the ported text for these files, and finds the helper headers."""
+    contents = {Path(file.source.path): file.data for file in ported if file.data != file.source.data}
     folder = Path(tempfile.mkdtemp(prefix="overlay-", dir=scratch)).absolute()
     arguments = ["-isystem", str(INCLUDE_DIR)]
     for number, (path, data) in enumerate(contents.items()):

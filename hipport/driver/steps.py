@@ -8,7 +8,8 @@ from pathlib import Path
 
 from hipport.driver.objects import device_code
 from hipport.errors import HipportError
-from hipport.nvcc.translation import Input, Mode, Translation
+from hipport.nvcc.table import Mode
+from hipport.nvcc.translation import Input, Translation
 
 LINKING = (Mode.LINK, Mode.RUN, Mode.DEVICE_LINK, Mode.LIBRARY)
 

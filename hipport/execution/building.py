@@ -1,6 +1,5 @@
 """The steps of a build that a GPU and the CPU engine share."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from hipport.execution.commands import call, together
 from hipport.execution.compilers import CompiledFile, Compilers, compile_support
 from hipport.execution.places import Place
 from hipport.execution.program import BuiltProgram, Extras, Program
+from hipport.text import suffixes
 
 
 def compilers_for(place: Place, program: Program, extras: Extras) -> Compilers:
@@ -33,8 +33,7 @@ def compilers_for(place: Place, program: Program, extras: Extras) -> Compilers:
 
 def compile_files(compilers: Compilers, program: Program) -> list[CompiledFile]:
     def compiled(source: Path) -> CompiledFile:
-        is_compiled = re.search(r"\.(o|a|so(\.\d+)*)$", source.name)
-        return CompiledFile(source.absolute()) if is_compiled else compilers.compile(source)
+        return CompiledFile(source.absolute()) if suffixes.is_binary(source.name) else compilers.compile(source)
 
     return together(partial(compiled, source) for source in program.sources)
 

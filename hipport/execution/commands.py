@@ -4,27 +4,28 @@ import os
 import platform
 import re
 import shutil
-import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from hipport.errors import HipportError
-from hipport.execution.program import BuildError
+from hipport import programs
+from hipport.errors import BuildError, HipportError
+from hipport.programs import Command
+from hipport.text.suffixes import may_be_included
+from hipport.toolchain.hipcc import FOR_AMD
 
-Command = Sequence[str | Path]
 _Result = TypeVar("_Result")
 
 
 def call(command: Command) -> str:
     """Run a build tool. Its warnings are dropped, since a cached build could not repeat them."""
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    if done.returncode:
+    done = programs.run(command, environment=FOR_AMD)
+    if done.status:
         output = os.fsdecode(done.stdout + done.stderr).rstrip()
-        raise BuildError(output or f"{command[0]} failed with status {done.returncode}")
-    return os.fsdecode(done.stdout)
+        raise BuildError(output or f"{command[0]} failed with status {done.status}")
+    return done.text
 
 
 def core_count() -> int:
@@ -60,8 +61,7 @@ def read_dependencies(rule: Path) -> list[Path]:
 
 def header_names(folders: Iterable[Path]) -> list[str]:
     """For a cache key: a new header can hide one later in the search, though no file that was read has changed."""
-    suffixes = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl")
-    return sorted(str(path) for folder in folders for path in folder.glob("*") if path.suffix in suffixes)
+    return sorted(str(path) for folder in folders for path in folder.glob("*") if may_be_included(path.name))
 
 
 class Symbols(NamedTuple):

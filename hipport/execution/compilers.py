@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from hipport.execution.build_cache import cached
-from hipport.execution.commands import Command, call, read_dependencies
+from hipport.execution.commands import call, read_dependencies
+from hipport.programs import Command
 from hipport.text.findings import Finding
 
 RUNTIME_DIR = Path(__file__).with_name("runtime")

@@ -9,7 +9,6 @@ from hipport.errors import HipportError
 from hipport.execution import blas, positions
 from hipport.execution.build_cache import cached, digest
 from hipport.execution.commands import (
-    Command,
     call,
     header_names,
     host_features,
@@ -23,6 +22,8 @@ from hipport.execution.program import Program
 from hipport.nvcc.arguments import Argument, read_arguments
 from hipport.nvcc.libraries import find_library
 from hipport.nvcc.options import split_list
+from hipport.programs import Command
+from hipport.text import suffixes
 from hipport.toolchain.cache import cache_dir
 from hipport.toolchain.cuda import require_nvcc
 
@@ -36,7 +37,7 @@ _SHARED_KIB = {75: 64, 80: 163, 87: 163, 90: 227, 100: 227, 103: 227, 110: 227}
 
 class CudaCompilers:
     def __init__(self, place: Place, program: Program, *, describe_kernels: bool) -> None:
-        if hip := [source for source in program.sources if source.suffix == ".hip" or program.is_ported]:
+        if hip := [source for source in program.sources if suffixes.is_hip(source.name) or program.is_ported]:
             raise HipportError(f"{hip[0]}: HIP cannot run on {place}; choose amd or a target such as cpu:gfx942")
         _refuse_shell_syntax(program)
         self._nvcc = require_nvcc()

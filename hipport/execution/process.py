@@ -1,22 +1,13 @@
 """Starts a built program."""
 
-import os
-import subprocess
 from collections.abc import Mapping
 
+from hipport import programs
 from hipport.execution.program import BuiltProgram, RunOptions, RunOutcome
 
 
 def run_process(build: BuiltProgram, options: RunOptions, environment: Mapping[str, str]) -> RunOutcome:
-    done = subprocess.run(
-        [build.executable, *options.arguments],
-        env={**os.environ, **environment, **options.environment},
-        cwd=options.folder,
-        stdin=subprocess.DEVNULL if options.capture else None,
-        capture_output=options.capture,
-        check=False,
-    )
-    signal = max(-done.returncode, 0)
-    return RunOutcome(
-        128 + signal if signal else done.returncode, done.stdout or b"", done.stderr or b"", signal=signal
-    )
+    start = programs.run if options.capture else programs.run_attached
+    command: programs.Command = [build.executable, *options.arguments]
+    done = start(command, folder=options.folder, environment={**environment, **options.environment})
+    return RunOutcome(done.status, done.stdout, done.stderr, signal=done.signal)

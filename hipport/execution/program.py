@@ -94,14 +94,10 @@ class RunOutcome(NamedTuple):
     """The one that killed the program, if any."""
 
 
-class BuildError(Exception):
-    """A compiler or the linker rejected the program. The text is its output, and the exit status should be 1."""
-
-
 class Engine(Protocol):
     """One way to run programs. A new emulator implements this and gets a line in `hipport.execution.engines`."""
 
     def build(self, program: Program, extras: Extras) -> BuiltProgram:
-        """Raises `BuildError` for a faulty program and `HipportError` for a missing tool."""
+        """Raises `BuildError` for a faulty program."""
 
     def run(self, build: BuiltProgram, options: RunOptions) -> RunOutcome: ...

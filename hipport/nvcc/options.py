@@ -4,24 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from hipport.database.hipcc_options import GCC_ONLY_OPTIONS, HOST_ONLY_OPTIONS, OPTIONS_WITH_VALUE, is_among
 from hipport.nvcc.libraries import Library, find_library, find_library_file, is_toolkit_folder
 from hipport.nvcc.table import Option, Value, by_spelling
 from hipport.text.findings import Severity
 
-CLANG_OPTIONS_WITH_VALUE = (
-    r"-X(?:clang|arch_\w+|preprocessor|assembler|offload-linker\S*)|-mllvm|-MQ|-MJ|-target|-[zuTBe]|-rpath|--param"
-    r"|-i(?:quote|dirafter|macros|sysroot|vfsoverlay|nclude-pch)|--sysroot|-resource-dir"
-)
-HOST_ONLY_OPTIONS = (
-    r"-O.*|-f(?:fast-math|finite-math-only|unsafe-math-optimizations|associative-math|reciprocal-math"
-    r"|no-signed-zeros|fp-contract=.*|sanitize=.*)"
-)
-"""Host compiler options that clang would apply to kernels too, where they change results or speed."""
-
 HEADER_SWITCHES = r"^(_*)CUDA(?=_API_PER_THREAD_DEFAULT_STREAM\b|_NO_HALF_(?:OPERATORS|CONVERSIONS)__)"
 """Macros that steer CUDA's headers, and that steer HIP's under HIP's name."""
 
-_GCC_ONLY_OPTIONS = r"-f(?:no-gnu-unique|concepts|no-var-tracking.*|opt-info.*|tree-vectorizer-verbose=.*)"
 _WARNING_KINDS = (
     "all-warnings|cross-execution-space-call|reorder|deprecated-declarations|default-stream-launch"
     "|missing-launch-bounds|ext-lambda-captures-this"
@@ -49,7 +39,7 @@ class Reading(NamedTuple):
 def read_option(arguments: Sequence[str], index: int = 0) -> Reading:
     """Translate the option that starts at `arguments[index]`. What is not nvcc's comes back as it is."""
     written = tuple(arguments[index : index + 2])
-    if re.fullmatch(CLANG_OPTIONS_WITH_VALUE, written[0]):
+    if is_among(written[0], OPTIONS_WITH_VALUE):
         return Reading(len(written), written)
     option, value = identify(written[0])
     if option is None:
@@ -141,7 +131,7 @@ def _standard(option: Option, reading: Reading) -> Reading:
 
 
 def _optimisation(option: Option, reading: Reading) -> Reading:
-    # nvcc's -O is for host code alone. Above 0 the levels are close enough to leave the option as it is.
+    # nvcc's -O is for host code alone. Above 0 it stays one word here, for the build files' sake.
     if reading.value == "0":
         return reading._replace(becomes=("-Xarch_host", "-O0"))
     return _from_table(option, reading)
@@ -164,9 +154,9 @@ def _for_host_compiler(option: Option, reading: Reading) -> Reading:
     for word in host_options(reading.value):
         if becomes and re.match(r"-Wl(?:,|$)", becomes[-1]) and (becomes[-1] == "-Wl" or not word.startswith("-")):
             becomes[-1] += f",{word}"
-        elif re.fullmatch(_GCC_ONLY_OPTIONS, word):
+        elif is_among(word, GCC_ONLY_OPTIONS):
             reading = reading._replace(remark=f"loses {word}, which clang does not have")
-        elif re.fullmatch(HOST_ONLY_OPTIONS, word):
+        elif is_among(word, (*HOST_ONLY_OPTIONS, "-ffp-contract=*")):
             becomes += ["-Xarch_host", word]
         elif word.startswith(("-std=", "-l")):
             becomes += read_option([word]).becomes

@@ -2,51 +2,19 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from hipport import compat
+from hipport.database.hipcc_options import DEFAULT_OPTIONS
 from hipport.errors import HipportError
 from hipport.nvcc.libraries import LIBRARIES
 from hipport.nvcc.options import Reading, identify, read_option, split_list
 from hipport.nvcc.table import Mode
+from hipport.text import suffixes
 from hipport.text.findings import Severity
 
-__all__ = ["DEFAULT_OPTIONS", "LENIENT_OPTIONS", "Input", "Mode", "Remark", "Translation", "translate"]
-
-LENIENT_OPTIONS = (
-    # nvcc lets a function end without returning its value; clang would treat that path as unreachable.
-    "-fno-strict-return",
-    # Errors in clang that nvcc accepts.
-    "-Wno-c++11-narrowing",
-    "-Wno-register",
-)
-DEFAULT_OPTIONS = (
-    # nvcc optimises kernels unless -G is given, and host code only on request.
-    "-Xarch_device",
-    "-O3",
-    *LENIENT_OPTIONS,
-    # hipError_t is [[nodiscard]], and cudaError_t is not.
-    "-Wno-unused-result",
-    "-Wno-unused-value",
-    # Code from before C++17, to which older standards are raised.
-    "-Wno-dynamic-exception-spec",
-    "-Wno-reserved-user-defined-literal",
-    # nvcc takes compile options on a link line, and the reverse, without a word.
-    "-Wno-unused-command-line-argument",
-    # Warnings that nvcc does not give, and that -Werror would make fatal.
-    "-Wno-implicit-const-int-float-conversion",
-    "-Wno-unknown-warning-option",
-)
-"""What makes hipcc accept and treat code as nvcc does. They go before the user's options, which can undo them."""
-
 MAX_OPTION_FILE_DEPTH = 15
-
-_LANGUAGES = {
-    **dict.fromkeys((".cu", ".cuh", ".hip"), "hip"),
-    **dict.fromkeys((".cpp", ".cc", ".cxx", ".c++", ".cp"), "c++"),
-    ".c": "c",
-}
 
 
 class Input(NamedTuple):
@@ -137,6 +105,8 @@ def _assemble(readings: list[Reading]) -> Translation:
             targets += first.partition("=")[2].split(",")
         elif reading.option is None and (first == "-" or not first.startswith("-")):
             arguments.append(_input(first, language))
+        elif reading.name == "-O" and len(reading.becomes) == 1:
+            arguments += ["-Xarch_host", first]  # As in launch.sh: nvcc's level is for host code alone.
         elif reading.name != "-o":
             arguments += reading.becomes
     if "-G" in values and "-dopt" not in values:
@@ -157,11 +127,9 @@ def _assemble(readings: list[Reading]) -> Translation:
 
 
 def _input(path: str, language: str) -> Input:
-    suffix = PurePath(path).suffix
-    if suffix in (".o", ".obj", ".a", ".so") or ".so." in PurePath(path).name:
+    if suffixes.is_binary(path):
         return Input(path, "")
-    by_name = "hip" if path == "-" else "c++" if suffix == ".C" else _LANGUAGES.get(suffix.lower(), "")
-    return Input(path, language or by_name)
+    return Input(path, language or ("hip" if path == "-" else suffixes.language_of(path)))
 
 
 def _mode(readings: list[Reading]) -> Mode:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 import git
 
 from hipport.errors import HipportError
-from hipport.project.discovery import is_source
 from hipport.project.git import SAFE_CONFIGURATION, is_blob
 from hipport.project.revisions import Revision, head_revision
 from hipport.project.tree import TreePort, port_files
 from hipport.project.workers import Progress
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
+from hipport.text.suffixes import is_source
 
 FORMAT_VERSION = 1
 _TRAILER = "Hipport-Port"

@@ -9,13 +9,14 @@ from typing import NamedTuple
 from hipport.buildfiles.dispatch import is_build_file
 from hipport.errors import HipportError
 from hipport.project.baseline import mark_of, unmatched
-from hipport.project.discovery import exclusion, is_helper_file, is_source
+from hipport.project.discovery import exclusion, is_helper_file
 from hipport.project.git import is_blob
 from hipport.project.tree import Tree, TreePort, port_files, read_tree
 from hipport.project.workers import Progress
 from hipport.settings import Settings
 from hipport.text.findings import Finding
 from hipport.text.source import Source
+from hipport.text.suffixes import is_source
 
 # A project that tests these has an AMD build of its own that defines them. A port does not, and reports that code too.
 _USUAL_AMD_MACROS = frozenset({"USE_ROCM"})

@@ -14,15 +14,7 @@ from hipport.settings import Settings
 MANIFEST = ".hipport-manifest.json"
 """Marks a folder that `port -o` wrote."""
 TEMPORARY = ".hipport-tmp"
-HEADER_SUFFIXES = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp", ".cuinl")
-_SOURCE_SUFFIXES = (".cu", ".c", ".cc", ".cpp", ".cxx", ".c++", *HEADER_SUFFIXES)
 _NEVER = frozenset((".git", ".hg", ".svn", "__pycache__"))
-
-
-def is_source(name: str) -> bool:
-    """Whether a relative path is C++ to port. Templates such as config.h.in count, and macOS's `._` files do not."""
-    base = posixpath.basename(name)
-    return base.lower().removesuffix(".in").endswith(_SOURCE_SUFFIXES) and not base.startswith("._")
 
 
 def is_helper_file(name: str) -> bool:

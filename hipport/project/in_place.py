@@ -5,9 +5,10 @@ from pathlib import Path
 
 from hipport.errors import HipportError
 from hipport.project.atomic import write_atomically
-from hipport.project.discovery import HEADER_SUFFIXES, is_helper_file, is_source
+from hipport.project.discovery import is_helper_file
 from hipport.project.git import is_blob, stored_blobs
 from hipport.project.tree import TreePort
+from hipport.text.suffixes import is_header, is_source
 
 BACKUP_SUFFIX = ".prehip"
 
@@ -31,7 +32,7 @@ def _turn(name: str) -> int:
     """A file's port depends on the unported state of those after it, so an interrupted run can be finished."""
     if is_helper_file(name):
         return 0
-    return 3 if name.lower().endswith(HEADER_SUFFIXES) else 2 if is_source(name) else 1
+    return 3 if is_header(name) else 2 if is_source(name) else 1
 
 
 def back_up(path: Path) -> Path:

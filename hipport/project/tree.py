@@ -11,13 +11,14 @@ from hipport.buildfiles.dispatch import is_build_file
 from hipport.compat.headers import FOLDER, helper_text
 from hipport.errors import HipportError
 from hipport.porter.build_files import port_build_file
-from hipport.project.discovery import exclusion, is_helper_file, is_source, project_files
+from hipport.project.discovery import exclusion, is_helper_file, project_files
 from hipport.project.neighbours import SearchPath, TreeFiles
 from hipport.project.workers import FileResult, Progress, condensed, port_sources
 from hipport.rules.unit import Unit
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
+from hipport.text.suffixes import is_source
 
 
 class Tree(NamedTuple):

@@ -26,6 +26,7 @@ from hipport.rules.analysis.branches import nvidia_only
 from hipport.rules.analysis.references import all_references, compiled_for_device, references
 from hipport.rules.rule import Rule
 from hipport.rules.unit import DEVICE_WORDS, Unit
+from hipport.text import suffixes
 from hipport.text.findings import Finding
 from hipport.text.source import STDIN
 
@@ -57,7 +58,7 @@ def _uses(unit: Unit) -> list[int]:
         words += filter(re.compile(_BUILT_IN_TYPE).fullmatch, code.words)
     offsets = [token.start for token in code.occurrences(*words) if token.text != b"__CUDA_ARCH__"]
     offsets += [match.start() for match in code.find(rb"<<<")]
-    if unit.is_cuda_file or not unit.source.path.lower().endswith((".c", ".cc", ".cpp", ".cxx")):
+    if unit.is_cuda_file or not suffixes.is_host_source(unit.source.path):
         offsets += [item.start for item in unit.analysis(references) if item.row.kind != "macro"]
     return [offset for offset in offsets if offset not in unit.analysis(nvidia_only)]
 

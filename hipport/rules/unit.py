@@ -12,6 +12,7 @@ from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.syntax.directives import Include
 from hipport.syntax.scopes import Scopes
+from hipport.text import suffixes
 from hipport.text.edits import Edit
 from hipport.text.findings import Finding, Severity, finding_at
 from hipport.text.source import STDIN, Source
@@ -97,12 +98,12 @@ class Unit:
 
     @property
     def is_c(self) -> bool:
-        return self.source.path.endswith(".c") and not self.context.as_cuda
+        return suffixes.language_of(self.source.path) == "c" and not self.context.as_cuda
 
     @property
     def is_cuda_file(self) -> bool:
         """Whether only the GPU compiler reads this file."""
-        return self.context.as_cuda or self.source.path == STDIN or self.source.path.lower().endswith(".cu")
+        return self.context.as_cuda or self.source.path == STDIN or suffixes.has_suffix(self.source.path, suffixes.CUDA)
 
     @cached_property
     def has_device_code(self) -> bool:

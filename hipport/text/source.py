@@ -1,12 +1,14 @@
 """A file's bytes, and positions in them."""
 
 import re
+import sys
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
 from hipport.errors import HipportError
+from hipport.text import suffixes
 
 BOM = b"\xef\xbb\xbf"
 STDIN = "<stdin>"
@@ -34,10 +36,16 @@ class Source:
         except OSError as error:
             raise HipportError(f"{shown_as or file}: {error.strerror}") from error
 
+    @classmethod
+    def from_stdin(cls) -> "Source":
+        try:
+            return cls(STDIN, sys.stdin.buffer.read(MAX_BYTES + 1))
+        except OSError as error:
+            raise HipportError(f"cannot read standard input: {error.strerror}") from error
+
     @property
     def is_hip(self) -> bool:
-        """A `.hip` file counts as ported already."""
-        return self.path.lower().endswith(".hip")
+        return suffixes.is_hip(self.path)
 
     @cached_property
     def start(self) -> int:

@@ -2,17 +2,18 @@
 
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport import programs
 from hipport.errors import HipportError
 
 ROOT_VARIABLES = ("CUDA_PATH", "CUDA_HOME")
 USUAL_ROOTS = (Path("/usr/local/cuda"), Path("/opt/cuda"))
-INSTALL_COMMAND = "pip install 'hipport[cuda]'"
+# The `cuda` extra of pyproject.toml, by NVIDIA's own name: hipport's is not in the package index.
+INSTALL_COMMAND = "pip install 'cuda-toolkit[nvcc,cccl,cudart,crt,nvvm]==13.0.*'"
 
 
 class Nvcc(NamedTuple):
@@ -27,7 +28,7 @@ class Nvcc(NamedTuple):
 
     def version(self) -> str:
         """The release, such as 13.0.88."""
-        banner = subprocess.run([self.path, "--version"], capture_output=True, text=True, check=False).stdout
+        banner = programs.run([self.path, "--version"]).text
         found = re.search(r"\bV(\d+(?:\.\d+)+)", banner)
         if not found:
             raise HipportError(f"{self.path} does not report its version")
@@ -68,8 +69,8 @@ def _compiler_behind(candidate: Path) -> Path | None:
     # Distributions put a script on PATH. A dry run names the folder of the program that it reaches.
     command = [str(candidate), "--dryrun", "-E", "-x", "cu", os.devnull]
     try:
-        plan = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False).stderr
-    except OSError:
+        plan = programs.run(command).stderr
+    except programs.MissingProgramError:
         return None
     here = re.search(rb"^#\$ _HERE_=(.+)$", plan, re.MULTILINE)
     if here and _is_compiler(reached := Path(os.fsdecode(here[1]), "nvcc").resolve()):

@@ -2,16 +2,18 @@
 
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Iterable
 
+from hipport import programs
 from hipport.errors import HipportError
 from hipport.toolchain.rocm import Rocm
 
 TARGET_OPTIONS = ("--offload-arch=", "--amdgpu-target=")
 REPEATED_COMMAND = "failed to execute:"
 """After clang's errors, hipcc buries them under the whole command."""
+FOR_AMD = {"HIP_PLATFORM": "amd"}
+"""With an nvcc on PATH, even one of `hipport env`, hipcc may otherwise choose NVIDIA's platform and call it."""
 
 
 def hipcc_command(rocm: Rocm, arguments: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -34,12 +36,11 @@ def hipcc_command(rocm: Rocm, arguments: Iterable[str | os.PathLike[str]]) -> li
 
 def run_hipcc(command: list[str]) -> int:
     """Run a command from `hipcc_command` with this process's streams, and return its exit status."""
-    # With an nvcc on PATH, even a front, hipcc may otherwise choose NVIDIA's platform and call it.
-    environment = {**os.environ, "HIP_PLATFORM": "amd"}
     colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() and not os.environ.get("NO_COLOR") else []
-    with subprocess.Popen([command[0], *colour, *command[1:]], env=environment, stderr=subprocess.PIPE) as process:
-        for line in process.stderr or ():
-            if not line.startswith(REPEATED_COMMAND.encode()):
-                sys.stderr.buffer.write(line)
-                sys.stderr.buffer.flush()
-    return process.returncode
+
+    def show(line: bytes) -> None:
+        if not line.startswith(REPEATED_COMMAND.encode()):
+            sys.stderr.buffer.write(line)
+            sys.stderr.buffer.flush()
+
+    return programs.run_attached([command[0], *colour, *command[1:]], environment=FOR_AMD, on_line=show).status

@@ -1,11 +1,11 @@
 """Parse C++, CUDA and HIP with libclang."""
 
 import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hipport import programs
 from hipport.errors import HipportError
 
 if TYPE_CHECKING:
@@ -19,8 +19,7 @@ def gcc_resource_dir() -> Path:
     gcc = shutil.which("gcc")
     if gcc is None:
         raise HipportError("reading C++ declarations needs gcc's headers; install them with `apt install g++`")
-    answer = subprocess.run([gcc, "-print-file-name=include"], capture_output=True, text=True, check=False)
-    return Path(answer.stdout.strip()).parent
+    return Path(programs.output_of([gcc, "-print-file-name=include"]).strip()).parent
 
 
 def parse(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport import programs
 from hipport.errors import HipportError
 from hipport.toolchain.cache import cache_dir
 
@@ -54,9 +55,7 @@ class Rocm(NamedTuple):
         yield self.root / "lib" / "llvm" / "bin"
         # Distributions keep several LLVMs side by side, and only hipconfig knows which one is hipcc's.
         if hipconfig := self.tool("hipconfig"):
-            import subprocess
-
-            answer = subprocess.run([hipconfig, "--hipclangpath"], capture_output=True, text=True).stdout.strip()
+            answer = programs.run([hipconfig, "--hipclangpath"]).text.strip()
             for clang in sorted(Path(answer).glob("clang++*")) if answer else ():
                 yield clang.resolve().parent
 

@@ -1,10 +1,10 @@
 """What this machine has, and what that lets each command do."""
 
 import shutil
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport import programs
 from hipport.errors import HipportError
 from hipport.toolchain import cuda
 from hipport.toolchain.rocm import INSTALL_COMMAND, Rocm, cached_root, find_rocm
@@ -48,8 +48,8 @@ class Part(NamedTuple):
 def survey() -> list[Part]:
     """In the order in which missing parts are worth adding."""
     rocm = find_rocm()
-    programs = [_program(name) for name in ("g++", "make", "cmake", "git")]
-    return [*_rocm(rocm), *programs, _nvcc(), _amd_gpu(rocm), _nvidia_gpu()]
+    tools = [_program(name) for name in ("g++", "make", "cmake", "git")]
+    return [*_rocm(rocm), *tools, _nvcc(), _amd_gpu(rocm), _nvidia_gpu()]
 
 
 def _rocm(rocm: Rocm | None) -> list[Part]:
@@ -76,8 +76,8 @@ def _rocm(rocm: Rocm | None) -> list[Part]:
 
 def _starts(hipcc: Path) -> bool:
     try:
-        return subprocess.run([hipcc, "--version"], capture_output=True).returncode == 0
-    except OSError:
+        return programs.run([hipcc, "--version"]).status == 0
+    except programs.MissingProgramError:
         return False
 
 

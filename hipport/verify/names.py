@@ -2,11 +2,11 @@
 
 import re
 import shutil
-import subprocess
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from hipport import programs
 from hipport.database.rows import load_database
 from hipport.errors import HipportError
 from hipport.toolchain.rocm import find_rocm
@@ -67,7 +67,7 @@ def _demangle(symbols: list[str]) -> list[str]:
     if program is None:
         raise HipportError("c++filt was not found; install it with `apt install binutils`")
     lines = "".join(f"{symbol}\n" for symbol in symbols)
-    return subprocess.run([program], input=lines, capture_output=True, text=True, check=True).stdout.splitlines()
+    return programs.output_of([program], stdin=lines.encode()).splitlines()
 
 
 def _parse(text: str) -> Name:

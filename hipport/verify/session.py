@@ -10,6 +10,7 @@ from hipport.execution.engines import has_gpu
 from hipport.execution.places import Place
 from hipport.execution.program import Program
 from hipport.settings import Settings
+from hipport.text import suffixes
 from hipport.verify.against import compare_with_trace
 from hipport.verify.names import Names
 from hipport.verify.options import Options
@@ -44,8 +45,8 @@ def with_port(program: Program, files: Sequence[Path]) -> Program:
     stems = {file.name.partition(".")[0] for file in files}
     kept = [source for source in program.sources if source.name.partition(".")[0] not in stems]
     if len(kept) + len(files) > len(program.sources):
-        kept = [source for source in kept if source.suffix not in (".cu", ".hip")]
-    return program._replace(sources=(*files, *kept), is_ported=any(file.suffix != ".hip" for file in files))
+        kept = [source for source in kept if suffixes.language_of(source.name) != "hip"]
+    return program._replace(sources=(*files, *kept), is_ported=not all(suffixes.is_hip(file.name) for file in files))
 
 
 def verify_program(
@@ -97,7 +98,7 @@ def build_both(
 ) -> list[Side]:
     """The reference, then the port on each place."""
     _require_amd(places)
-    if reference.is_cuda and (ported := [source for source in original.sources if source.suffix == ".hip"]):
+    if reference.is_cuda and (ported := [source for source in original.sources if suffixes.is_hip(source.name)]):
         raise HipportError(
             f"{ported[0]} is HIP and cannot be the reference on {reference}; name the CUDA file and give this one with "
             "--port, or compare widths with --reference cpu:gfx1100 --on cpu:gfx942"

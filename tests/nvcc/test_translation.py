@@ -5,11 +5,12 @@ import subprocess
 import pytest
 
 from hipport.compat.headers import helper_text
+from hipport.database.hipcc_options import DEFAULT_OPTIONS
 from hipport.errors import HipportError
 from hipport.nvcc.libraries import LIBRARIES
 from hipport.nvcc.options import identify
-from hipport.nvcc.table import OPTIONS, Value
-from hipport.nvcc.translation import DEFAULT_OPTIONS, Input, Mode, translate
+from hipport.nvcc.table import OPTIONS, Mode, Value
+from hipport.nvcc.translation import Input, translate
 
 
 def translated(line):

@@ -9,7 +9,6 @@ import click
 
 from hipport.errors import HipportError
 from hipport.execution.places import parse_place
-from hipport.execution.program import BuildError
 from hipport.toolchain.cuda import require_nvcc
 from tools.sweep.comparing import Verdict
 from tools.sweep.inputs import EDGE_COUNT
@@ -53,7 +52,7 @@ def main(
             verdicts = compare(original, target, options)
             click.echo(f"{target} against {original.place}: {summarize(verdicts)}")
             failed |= any(verdict.failures for verdict in verdicts)
-    except (HipportError, BuildError, re.error) as error:
+    except (HipportError, re.error) as error:
         raise click.UsageError(str(error)) from error
     raise SystemExit(failed)
 

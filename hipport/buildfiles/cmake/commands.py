@@ -11,6 +11,7 @@ from hipport.buildfiles.cmake.syntax import Command, unquoted
 from hipport.buildfiles.cmake.variables import LINKING, Variables, assignment
 from hipport.buildfiles.nvidia_tools import tool_advice
 from hipport.nvcc.libraries import find_library
+from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
 FIND_CUDA = "hipport_find_cuda"
@@ -46,7 +47,9 @@ def port_command(command: Command, variables: Variables, is_own_target: Callable
         yield from _search(command)
     elif command.name in _BLOCKED_COMMANDS:
         yield caveat(command.head, pages.UNPORTED, f"{command.name} {_BLOCKED_COMMANDS[command.name]}", Severity.ERROR)
-    elif command.name in ("try_compile", "try_run") and any(value.endswith(".cu") for value in command.values):
+    elif command.name in ("try_compile", "try_run") and any(
+        suffixes.has_suffix(value, suffixes.CUDA) for value in command.values
+    ):
         message = f"{command.name} tells a language by the file's name; give it a .hip file, or set its result yourself"
         yield caveat(command.head, pages.UNPORTED, message, Severity.ERROR)
     name, assigned = assignment(command)

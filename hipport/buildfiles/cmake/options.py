@@ -13,6 +13,7 @@ from hipport.buildfiles.cmake.variables import Variables, assignment
 from hipport.buildfiles.option_words import STAND_IN, Found, Masks, find_options
 from hipport.nvcc.libraries import TOOLKIT_FOLDER
 from hipport.nvcc.options import Reading
+from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
 _CARRY_OPTIONS = (
@@ -58,7 +59,8 @@ def _closing_gaps_in_arguments(changes: list[Finding], items: Sequence[Item], te
 
 
 def _names_cuda_source(command: Command) -> bool:
-    return command.name == "set_source_files_properties" and any(value.endswith(".cu") for value in command.values)
+    names_cuda = any(suffixes.has_suffix(value, suffixes.CUDA) for value in command.values)
+    return command.name == "set_source_files_properties" and names_cuda
 
 
 def _inside(span: Word, changes: Sequence[Finding]) -> list[Finding]:

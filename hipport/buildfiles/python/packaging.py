@@ -10,8 +10,8 @@ from hipport.buildfiles.changes import caveat, moved, renamed, replaced, span_of
 from hipport.buildfiles.python import lists
 from hipport.buildfiles.python.lists import Element, Replacement
 from hipport.buildfiles.python.syntax import Module
+from hipport.database.hipcc_options import LENIENT_OPTIONS
 from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, rocm_subfolder
-from hipport.nvcc.translation import LENIENT_OPTIONS
 from hipport.settings import Settings
 from hipport.syntax.spans import Spans
 from hipport.text.findings import Finding

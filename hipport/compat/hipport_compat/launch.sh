@@ -18,17 +18,18 @@ fi
 
 takes_value() {
   case $1 in
-    -o | -x | -D | -I | -L | -T | -MF | -MT | -MQ | -include | -isystem | -mllvm | -X*) return 0 ;;
+    -o | -x | -D | -U | -I | -L | -l | -MF | -MT | -include | -isystem | -Xlinker) return 0 ;;
+    @OPTIONS_WITH_VALUE@) return 0 ;;
   esac
   return 1
 }
 
 language_of() {
   case $1 in
-    -* | *.o | *.obj | *.a | *.so | *.so.*) language= ;;
-    *.cu | *.CU | *.cuh | *.hip) language=${forced:-hip} ;;
-    *.cpp | *.cc | *.cxx | *.c++ | *.C) language=${forced:-c++} ;;
-    *.c) language=${forced:-c} ;;
+    -* | @OBJECTS@ | @ARCHIVES@ | *.so | *.so.*) language= ;;
+    @HIP_FILES@) language=${forced:-hip} ;;
+    @CXX_FILES@) language=${forced:-c++} ;;
+    @C_FILES@) language=${forced:-c} ;;
     *) language=$forced ;;
   esac
 }
@@ -64,7 +65,7 @@ for argument do
     language_of "$argument"
     languages="$languages${language:+ $language }"
     case $argument in
-      *.o | *.obj | *.a) grep -qs __CLANG_OFFLOAD_BUNDLE__hip- -- "$argument" && relocatable=yes ;;
+      @OBJECTS@ | @ARCHIVES@) grep -qs __CLANG_OFFLOAD_BUNDLE__hip- -- "$argument" && relocatable=yes ;;
     esac
   fi
   previous=$argument
@@ -74,7 +75,7 @@ done
 if [ -n "$archive" ] && [ -z "$languages" ]; then
   for argument do
     shift
-    case $argument in *.o | *.obj) set -- "$@" "$argument" ;; esac
+    case $argument in @OBJECTS@) set -- "$@" "$argument" ;; esac
   done
   rm -f -- "$output"
   exec ar rcs "$output" "$@"
@@ -88,10 +89,9 @@ for argument do
   else
     case $argument in
       -x) ;;
-      -O* | -ffast-math | -ffinite-math-only | -funsafe-math-optimizations | -fassociative-math | -freciprocal-math | \
-        -fno-signed-zeros | -fsanitize=*)
+      @HOST_ONLY_OPTIONS@)
         set -- "$@" -Xarch_host "$argument" ;;
-      -fno-gnu-unique | -fconcepts | -fno-var-tracking* | -fopt-info* | -ftree-vectorizer-verbose=*) ;;  # GCC's alone
+      @GCC_ONLY_OPTIONS@) ;;  # GCC's alone
       -fopenmp) set -- "$@" "$(openmp_option)" ;;
       -shared | -lamdhip64 | -lhip* | -lroctx64 | -lrccl) [ -n "$partial" ] || set -- "$@" "$argument" ;;
       -std=*++*) case $languages in *' c '*) ;; *) set -- "$@" "$argument" ;; esac ;;
@@ -106,10 +106,7 @@ done
 # hipcc forgets the GPU targets unless the last language named is HIP.
 case $languages in *' hip '*) set -- "$@" -x hip ;; esac
 [ -n "$relocatable" ] && set -- -fgpu-rdc "$@"
-[ -n "$debug" ] || set -- -Xarch_device -O3 "$@"
+[ -n "$debug" ] || set -- @OPTIMISED_KERNELS@ "$@"
 
-# The rest lets clang accept what nvcc does. AMD's clang, unlike most host compilers, makes no position-independent
-# code by default.
-exec "$hipcc" -fPIC -fno-strict-return -Wno-unused-result -Wno-unused-value -Wno-c++11-narrowing -Wno-register \
-  -Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-unused-command-line-argument \
-  -Wno-implicit-const-int-float-conversion -Wno-unknown-warning-option "$@"
+# These let clang accept what nvcc does, and make position-independent code as most host compilers do.
+exec "$hipcc" @COMMON_OPTIONS@ "$@"

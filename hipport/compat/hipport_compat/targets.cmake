@@ -56,9 +56,7 @@ function(_hipport_finish_device target)
 
   # nvcc optimises kernels in every configuration, and a host compiler expects position-independent objects. The rest
   # lets clang accept what nvcc does.
-  set(options "SHELL:-Xarch_device -O3" -fPIC -fno-strict-return -Wno-unused-result -Wno-unused-value -Wno-register
-      -Wno-c++11-narrowing -Wno-dynamic-exception-spec -Wno-reserved-user-defined-literal -Wno-unknown-warning-option
-      -Wno-unused-command-line-argument -Wno-implicit-const-int-float-conversion)
+  set(options "SHELL:@OPTIMISED_KERNELS@" @COMMON_OPTIONS@)
   get_property(folder TARGET ${target} PROPERTY SOURCE_DIR)
   get_property(flags TARGET ${target} PROPERTY COMPILE_FLAGS)
   foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
@@ -67,7 +65,8 @@ function(_hipport_finish_device target)
   endforeach()
   get_property(more TARGET ${target} PROPERTY COMPILE_OPTIONS)
   _hipport_raise_standard(${target} "${flags};${more}")
-  if("${flags};${more}" MATCHES "-f(fast-math|finite-math-only|unsafe-math)")
+  if("${flags};${more}" MATCHES
+     "@FAST_MATH_OPTIONS@")
     list(APPEND options "SHELL:-Xarch_device -fno-fast-math")
   endif()
   if(more MATCHES "-fopenmp")
@@ -126,7 +125,8 @@ endfunction()
 function(_hipport_keep_on_host target property)
   get_property(options TARGET ${target} PROPERTY ${property})
   if(options)
-    list(TRANSFORM options REPLACE "^(-Ofast|-ffast-math|-ffinite-math-only|-funsafe-math-optimizations)$"
+    list(TRANSFORM options REPLACE
+         "^(@FAST_MATH_OPTIONS@)$"
          "$<IF:$<COMPILE_LANGUAGE:HIP>,SHELL:-Xarch_host \\1,\\1>")
     set_property(TARGET ${target} PROPERTY ${property} "${options}")
   endif()

@@ -1,22 +1,23 @@
 """AMD's hipify-perl, as a second opinion on the names that hipport left, or alone for comparison."""
 
 import re
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport import programs
 from hipport.buildfiles.dispatch import is_build_file
 from hipport.database.rows import load_database
 from hipport.errors import HipportError
-from hipport.project.discovery import exclusion, is_helper_file, is_source
+from hipport.project.discovery import exclusion, is_helper_file
 from hipport.project.tree import TreePort
 from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.text.source import Source
-from hipport.toolchain.hipcc import hipcc_command
+from hipport.text.suffixes import is_source
+from hipport.toolchain.hipcc import FOR_AMD, hipcc_command
 from hipport.toolchain.rocm import Rocm
 
 _LOOKS_LIKE_CUDA = rb"(?:__)?(?:cu|CU|nv|NV|nccl|NCCL)\w+"
@@ -86,10 +87,9 @@ def _hipified(hipify: Path, texts: Sequence[bytes]) -> list[bytes]:
         for file, text in zip(files, texts, strict=True):
             file.write_bytes(text)
         command = [str(hipify), "-quiet-warnings", "-inplace", *(file.name for file in files)]
-        done = subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-        if done.returncode:
-            reason = done.stderr.strip().rpartition("\n")[2]
-            raise HipportError(f"hipify-perl failed ({reason}); `--hipify off` builds without it")
+        done = programs.run(command, folder=Path(scratch))
+        if done.status:
+            raise HipportError(f"hipify-perl failed ({done.reason}); `--hipify off` builds without it")
         return [file.read_bytes() for file in files]
 
 
@@ -106,6 +106,6 @@ def _declared(names: list[str], headers: Iterable[str], rocm: Rocm, settings: Se
         probe.write_text("\n".join(lines))
         options = ["-fsyntax-only", "--cuda-host-only", "-ferror-limit=0", "-fno-spell-checking", "-DHIPBLAS_V2"]
         command = hipcc_command(rocm, [*options, f"--offload-arch={settings.effective_targets[0]}", probe])
-        errors = subprocess.run(command, capture_output=True, text=True).stderr
+        errors = programs.run(command, environment=FOR_AMD).stderr.decode(errors="replace")
     failed = {int(line) for line in re.findall(rf"^{_PROBE}:(\d+):\d+: error", errors, re.MULTILINE)}
     return {name for line, name in enumerate(names, 1) if line not in failed} if len(names) + 1 in failed else set()

@@ -1,19 +1,18 @@
 """Run the build of a ported copy, and judge it by what it made."""
 
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport import programs
 from hipport.driver.build.diagnostics import Diagnostics
 from hipport.driver.build.products import Record, compiled_files
 from hipport.driver.build.systems import Job, System, cmake_commands, environment, file_call, make_commands
-from hipport.driver.compiler import plan, refuse_impossible
 from hipport.driver.objects import device_code
+from hipport.driver.plan import make_plan
 from hipport.project.tree import TreePort
 from hipport.settings import Settings
-from hipport.toolchain.hipcc import hipcc_command
 
 
 class BuildOutcome(NamedTuple):
@@ -61,23 +60,18 @@ def _commands(build: Build, scratch: Path, say: Callable[[str], None]) -> list[l
     if build.system is not System.HIPCC:
         return make_commands(job) if build.system is System.MAKE else cmake_commands(job, build.port)
     call = file_call(build.path, build.port, job)
-    refuse_impossible(call)
+    plan = make_plan(call, job.rocm, build.settings, is_ported=build.as_ported)
     for remark in call.remarks:
         say(f"hipport: {remark.severity}: {remark}")
-    if build.as_ported:
-        return [hipcc_command(job.rocm, call.hipcc_arguments(job.targets))]
-    commands, findings = plan(call, job.rocm, build.settings, scratch)
-    for finding in findings:
+    for finding in plan.findings:
         if not finding.routine and not Path(finding.path).resolve().is_relative_to(job.copy.resolve()):
             say(str(finding))
-    return commands
+    return plan.commands(scratch)
 
 
 def _stream(command: list[str], job: Job, diagnostics: Diagnostics, say: Callable[[str], None]) -> int:
-    with subprocess.Popen(
-        command, env=environment(job.rocm), stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as process:
-        for line in process.stdout or ():
-            for text in diagnostics.rewrite(line.decode(errors="replace").rstrip("\n")):
-                say(text)
-    return process.returncode
+    def show(line: bytes) -> None:
+        for text in diagnostics.rewrite(line.decode(errors="replace").rstrip("\n")):
+            say(text)
+
+    return programs.run_attached(command, environment=environment(job.rocm), on_line=show, with_stdout=True).status

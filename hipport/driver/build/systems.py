@@ -10,11 +10,15 @@ from typing import NamedTuple
 
 from hipport.errors import HipportError
 from hipport.nvcc.libraries import LIBRARIES
-from hipport.nvcc.translation import Mode, Translation, translate
-from hipport.project.discovery import HEADER_SUFFIXES, is_source
+from hipport.nvcc.table import Mode
+from hipport.nvcc.translation import Translation, translate
+from hipport.programs import Environment
 from hipport.project.tree import TreePort
 from hipport.syntax.code import Code
 from hipport.text.source import Source
+from hipport.text.suffixes import is_header, language_of
+from hipport.toolchain.cuda import ROOT_VARIABLES
+from hipport.toolchain.hipcc import FOR_AMD
 from hipport.toolchain.rocm import Rocm, is_front
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
@@ -38,7 +42,7 @@ class Job(NamedTuple):
 
 def system_for(path: Path, chosen: str | None, arguments: Sequence[str]) -> System:
     if not path.is_dir():
-        if not (is_source(path.name) or path.suffix == ".hip") or path.suffix.lower() in HEADER_SUFFIXES:
+        if not language_of(path.name) or is_header(path.name):
             raise HipportError(f"{path}: name a source file to compile, or the project's folder")
         return System.HIPCC
     has_makefile = any((path / name).is_file() for name in _MAKEFILES) or not {"-f", "-C"}.isdisjoint(arguments)
@@ -100,18 +104,15 @@ def file_call(path: Path, port: TreePort, job: Job) -> Translation:
     return call._replace(arguments=(*call.arguments, *links), output=str(output))
 
 
-def environment(rocm: Rocm) -> dict[str, str]:
+def environment(rocm: Rocm) -> Environment:
     """The build sees stock ROCm, as it will without hipport: the fronts of `hipport env` are taken away."""
     folders = [folder for folder in os.get_exec_path() if not is_front(Path(folder, "nvcc"))]
-    own = {name: value for name, value in os.environ.items() if not _names_the_fronts(name, value)}
+    fronts = (name for name in ROOT_VARIABLES if is_front(Path(os.environ.get(name, ""), "bin", "nvcc")))
     prefixes = filter(None, (str(rocm.root), os.environ.get("CMAKE_PREFIX_PATH")))
-    return own | {
+    return {
+        **dict.fromkeys(fronts),
+        **FOR_AMD,
         "ROCM_PATH": str(rocm.root),
-        "HIP_PLATFORM": "amd",
         "PATH": os.pathsep.join(dict.fromkeys([*folders, str(rocm.root / "bin")])),
         "CMAKE_PREFIX_PATH": os.pathsep.join(prefixes),
     }
-
-
-def _names_the_fronts(variable: str, value: str) -> bool:
-    return variable in ("CUDA_PATH", "CUDA_HOME") and is_front(Path(value, "bin", "nvcc"))

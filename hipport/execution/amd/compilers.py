@@ -5,26 +5,22 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from hipport.database.rows import load_database
+from hipport.database.hipcc_options import DEFAULT_OPTIONS
 from hipport.database.targets import target
-from hipport.driver.command_line import port_options
-from hipport.driver.compiler import refuse_impossible
-from hipport.driver.overlay import overlay_of
-from hipport.errors import HipportError
+from hipport.driver.plan import Plan, header_options, make_plan, refuse_impossible
+from hipport.errors import BuildError, HipportError
 from hipport.execution import positions
 from hipport.execution.amd.retarget import prepare, retarget
 from hipport.execution.build_cache import cached, digest
-from hipport.execution.commands import Command, call, header_names, host_features, read_dependencies, together
+from hipport.execution.commands import call, header_names, host_features, read_dependencies, together
 from hipport.execution.compilers import CompiledFile, DeviceModule, Gpu
 from hipport.execution.places import Place
-from hipport.execution.program import BuildError, Program
+from hipport.execution.program import Program
 from hipport.nvcc.libraries import LIBRARIES
+from hipport.nvcc.table import Mode
 from hipport.nvcc.translation import Input, Translation, translate
-from hipport.porter.sources import Ported
-from hipport.project.reach import port_reachable
+from hipport.programs import Command
 from hipport.text.findings import Severity
-from hipport.text.source import Source
-from hipport.toolchain.hipcc import hipcc_command
 from hipport.toolchain.rocm import require_rocm
 from hipport.toolchain.targets import installed_targets
 
@@ -60,16 +56,11 @@ class HipCompilers:
 
     @property
     def host_compiler(self) -> Command:
-        return [self._clang, "-DHIPPORT_HIP", *self._header_options]
+        return [self._clang, "-DHIPPORT_HIP", *header_options(self._rocm)]
 
     @property
     def library_dirs(self) -> Sequence[Path]:
         return [Path(option[2:]) for option in self._call.options if option.startswith("-L")]
-
-    @property
-    def _header_options(self) -> Sequence[str]:
-        # Last in the search, since this may be /usr/include.
-        return "-D__HIP_PLATFORM_AMD__=1", "-idirafter", str(self._rocm.include)
 
     def compile(self, source: Path) -> CompiledFile:
         file = translate([*self._program.options, str(source)]).inputs[-1]
@@ -77,46 +68,44 @@ class HipCompilers:
             raise HipportError(f"{source}: not a source file, an object or a library; -x cu reads it as CUDA")
         if self._program.is_ported and file.language == "c++":
             file = file._replace(language="hip")
-        options, ported = self._port(file)
-        findings = tuple(finding for result in ported for finding in result.findings)
-        has_kernels = file.language == "hip"
-        headers = header_names([source.parent, *map(Path, options.include_dirs)])
-        key = (self._rocm, self._place, self._targets, Path.cwd(), file, options, self._describe_kernels, headers)
+        plan = self._plan(Translation((*self._call.options, file), Mode.COMPILE))
+        headers = header_names([source.parent, *map(Path, plan.call.include_dirs)])
+        texts = [result.data for result in plan.ported]
+        key = (
+            self._place,
+            plan._replace(ported=()),
+            texts,
+            DEFAULT_OPTIONS,
+            Path.cwd(),
+            self._describe_kernels,
+            headers,
+        )
         try:
-            folder = cached((key, [result.data for result in ported]), partial(self._compile, file, options, ported))
+            folder = cached(key, partial(self._compile, file, plan))
         except BuildError as error:
-            blocked = [str(finding) for finding in findings if finding.severity is Severity.ERROR]
+            blocked = [str(finding) for finding in plan.findings if finding.severity is Severity.ERROR]
             raise BuildError("\n".join([*blocked, str(error)])) from None
-        needs_ir = has_kernels and (self._place.is_emulated or self._describe_kernels)
-        return CompiledFile(folder / "host.o", folder / "device.ll" if needs_ir else None, findings)
+        needs_ir = file.language == "hip" and (self._place.is_emulated or self._describe_kernels)
+        return CompiledFile(folder / "host.o", folder / "device.ll" if needs_ir else None, tuple(plan.findings))
 
-    def _port(self, file: Input) -> tuple[Translation, list[Ported]]:
-        if self._program.is_ported:
-            return self._call, []
-        settings = self._program.settings
-        options, forced = port_options(self._call, load_database(settings.mappings))
-        sources = [Source.read(path) for path in (Path(file.path), *forced)]
-        folders = [Path(folder) for folder in options.include_dirs]
-        return options, port_reachable(sources, folders, settings, as_cuda=file.language == "hip")
+    def _plan(self, call: Translation) -> Plan:
+        return make_plan(call, self._rocm, self._program.settings, is_ported=self._program.is_ported)
 
-    def _compile(self, file: Input, options: Translation, ported: list[Ported], work: Path) -> list[Path]:
-        kept = [word for word in options.options if not (file.language == "c" and word.startswith("-std=c++"))]
-        common = [*self._header_options, *overlay_of(ported, work.parent).arguments]
-        if file.language == "hip":
-            # The names of static kernels and variables hold this id, so both halves must have the same.
-            common.append(f"-cuid={digest(Path(file.path).absolute())}")
+    def _compile(self, file: Input, plan: Plan, work: Path) -> list[Path]:
+        # The names of static kernels and variables hold this id, so both halves must have the same.
+        identity = [f"-cuid={digest(Path(file.path).absolute())}"] if file.language == "hip" else []
 
-        def run(output: str, targets: Sequence[str], *step: str) -> list[Path]:
+        def run(output: str, targets: tuple[str, ...], *step: str) -> list[Path]:
             rule = work / f"{output}.d"
-            words = Translation((*kept, file)).hipcc_arguments(targets)
             # -MD would leave out the device pass, which can read other headers than the host's.
             listing = ("-dependency-file", str(rule), "-MT", output, "-sys-header-deps")
-            words += (word for option in listing for word in ("-Xclang", option))
-            call(hipcc_command(self._rocm, [*words, *common, *step, "-o", work / output]))
+            options = [*(word for option in listing for word in ("-Xclang", option)), *identity, *step]
+            for command in plan._replace(targets=targets).making(work / output, *options).commands(work.parent):
+                call(command)
             return read_dependencies(rule)
 
         is_split = file.language == "hip" and self._place.is_emulated
-        steps = [partial(run, "host.o", self._targets, "-c", "-fPIE", *["--cuda-host-only"] * is_split)]
+        steps = [partial(run, "host.o", self._targets, "-c", *["--cuda-host-only"] * is_split)]
         if is_split or (file.language == "hip" and self._describe_kernels):
             debug = ("-g", "-fstandalone-debug") if self._describe_kernels else ("-g0",)
             steps.append(partial(run, "device.ll", self._targets[:1], *_FRONT_END_IR, *debug))
@@ -151,8 +140,9 @@ class HipCompilers:
     def link_command(self, objects: Sequence[Path], options: Sequence[str], output: Path) -> Command:
         if not self._place.is_emulated:
             inputs = (Input(str(path), "") for path in objects)
-            words = Translation((*inputs, *self._call.options), output=str(output)).hipcc_arguments(self._targets)
-            return hipcc_command(self._rocm, [*words, "--hip-link", *options])
+            plan = self._plan(Translation((*inputs, *self._call.options))).making(output, "--hip-link", *options)
+            (command,) = plan.commands(output.parent)
+            return command
         replaced = {f"-l{library.hip}" for library in LIBRARIES}
         pairs = zip(("", *self._call.options), self._call.options, strict=False)
         for_linker = [

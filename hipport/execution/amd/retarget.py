@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from hipport.errors import BuildError
 from hipport.execution.amd.accesses import SHARED
 from hipport.execution.amd.emitter import Emitter
 from hipport.execution.amd.functions import rewrite_body
 from hipport.execution.amd.ir import NAME, Function, Layout, Module, Value, bracket_end, layout_of, parse_module, typed
 from hipport.execution.amd.shared_memory import Frame, lay_out_frames
-from hipport.execution.program import BuildError
 
 _DRIVER_SERVICES = r"__assert_fail|__ockl_(?:f?printf_\w+|dm_alloc|dm_dealloc|grid_sync|steadyctr_u64|hostcall_\w+)"
 _ATTRIBUTES = 'nounwind "probe-stack"="inline-asm"'

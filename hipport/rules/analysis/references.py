@@ -9,8 +9,7 @@ from hipport.rules.analysis.declarations import Declaration, How, candidates, de
 from hipport.rules.analysis.namespaces import QUALIFIED, namespaces
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
-
-_HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+from hipport.text import suffixes
 
 
 class Reference(NamedTuple):
@@ -32,12 +31,12 @@ def _mentions_cuda(unit: Unit) -> bool:
 
 def compiled_for_device(unit: Unit) -> bool:
     """Whether a source is CUDA for the GPU compiler, as opposed to host code or no CUDA at all."""
-    path = unit.source.path.lower()
+    path = unit.source.path
     if unit.has_device_code:
         return True
-    if unit.is_cuda_file or path.endswith(".cuh"):
+    if unit.is_cuda_file or suffixes.has_suffix(path, suffixes.CUDA_HEADERS):
         return any(header.analysis(_mentions_cuda) for header in unit.visible)
-    return not path.endswith(_HOST_SUFFIXES) and any(header.has_device_code for header in unit.visible)
+    return not suffixes.is_host_source(path) and any(header.has_device_code for header in unit.visible)
 
 
 def references(unit: Unit) -> list[Reference]:

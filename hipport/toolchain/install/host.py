@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from hipport.errors import HipportError
-from hipport.toolchain.install.programs import output_of
+from hipport.programs import output_of
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 AMD_GUIDE = "https://rocm.docs.amd.com/projects/install-on-linux"
@@ -48,7 +48,7 @@ def debian_mirror() -> str:
     release = os_release()
     if release.get("ID") == "debian":
         suites = {release.get("VERSION_CODENAME"), "oldstable", "stable", "testing", "unstable", "sid"}
-        sources = output_of("apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)")
+        sources = output_of(["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"])
         for suite, _, address in (line.partition(" ") for line in sources.splitlines()):
             if suite in suites and "debian" in address.rstrip("/").rpartition("/")[2]:
                 return address
@@ -57,4 +57,4 @@ def debian_mirror() -> str:
 
 def multiarch() -> str:
     """The name of Debian's library folder for this machine, such as x86_64-linux-gnu."""
-    return output_of("g++", "-print-multiarch").strip()
+    return output_of(["g++", "-print-multiarch"]).strip()

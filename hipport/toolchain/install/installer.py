@@ -3,13 +3,13 @@
 import fcntl
 import json
 import shutil
-import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
+from hipport import programs
 from hipport.errors import HipportError
 from hipport.toolchain.install import host
 from hipport.toolchain.install.layout import UNPACKED, Layout
@@ -93,13 +93,12 @@ def _download(archive: Archive, packages: list[Package], folder: Path, progress:
 
 
 def _unpack(package: Path, folder: Path) -> None:
+    archive = programs.run(["dpkg-deb", "--fsys-tarfile", package])
     tar = ["tar", "--extract", "--no-same-owner", *(f"--exclude={pattern}" for pattern in LEFT_OUT)]
-    with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", package], stdout=subprocess.PIPE) as reader:
-        extracted = subprocess.run(tar, stdin=reader.stdout, cwd=folder, capture_output=True, text=True)
-    if reader.returncode or extracted.returncode:
+    done = archive if archive.status else programs.run(tar, stdin=archive.stdout, folder=folder)
+    if done.status:
         package.unlink()
-        reason = extracted.stderr.partition("\n")[0] or "the file is damaged"
-        raise HipportError(f"{package.name} could not be unpacked ({reason}); run the command again")
+        raise HipportError(f"{package.name} could not be unpacked ({done.reason}); run the command again")
 
 
 @contextmanager

@@ -5,8 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
+from hipport.programs import Command, output_of
 from hipport.toolchain.install.packages import LINKED
-from hipport.toolchain.install.programs import output_of
 
 UNPACKED = "debian"
 
@@ -132,7 +132,8 @@ class Layout:
 
     def _run(self, program: Path, *arguments: str | Path) -> None:
         """Start an unpacked program under the unpacked loader."""
-        output_of(self._stage / self._loader, "--library-path", self._libraries, program, *arguments, cwd=self._stage)
+        loader: Command = [self._stage / self._loader, "--library-path", self._libraries]
+        output_of([*loader, program, *arguments], folder=self._stage)
 
 
 def _is_elf(file: Path) -> bool:

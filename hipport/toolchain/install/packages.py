@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hipport.errors import HipportError
+from hipport.programs import output_of
 from hipport.toolchain.install.host import KEYRING
-from hipport.toolchain.install.programs import output_of
 
 DEVELOPMENT = (
     "libamd-comgr-dev",
@@ -105,4 +105,4 @@ class Archive:
         return set(re.findall(r"Depends: ([^<\s]+)", self._apt("apt-cache", "depends", "--important", *names)))
 
     def _apt(self, program: str, *arguments: str, cwd: Path | None = None) -> str:
-        return output_of(program, "-qq", *self._options, *arguments, cwd=cwd)
+        return output_of([program, "-qq", *self._options, *arguments], folder=cwd)

@@ -15,6 +15,7 @@ from clang.cindex import Cursor, CursorKind, Type, TypeKind
 from hipport.errors import HipportError
 from hipport.execution.program import Program
 from hipport.nvcc.translation import translate
+from hipport.text import suffixes
 from hipport.toolchain.cuda import find_nvcc
 from hipport.toolchain.libclang import gcc_resource_dir
 from hipport.toolchain.rocm import require_rocm
@@ -75,7 +76,7 @@ def _overloads(name: str, kernels: list[Cursor], unit: cindex.TranslationUnit) -
 
 
 def _parse(source: Path, options: tuple[str, ...]) -> cindex.TranslationUnit:
-    if source.suffix == ".hip":
+    if suffixes.is_hip(source.name):
         vendor = ["-xhip", "-D__HIP_PLATFORM_AMD__", f"-isystem{require_rocm().include}"]
     else:
         vendor = ["-xcuda", "-D__CUDACC__", *(f"-D__{name}__=__attribute__(({name}))" for name in _QUALIFIERS)]

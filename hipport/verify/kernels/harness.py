@@ -11,6 +11,7 @@ from typing import NamedTuple
 from hipport.errors import HipportError
 from hipport.execution.places import Place
 from hipport.execution.program import Program
+from hipport.text import suffixes
 from hipport.toolchain.cache import cache_dir
 from hipport.verify.against import replay_and_count
 from hipport.verify.debug_info import DeviceTypes, Signature
@@ -101,7 +102,7 @@ def _with_harness(program: Program, kernels: Sequence[KernelChoice]) -> Program:
     source = program.sources[0].absolute()
     if re.search(r'["\r\n]', str(source)):
         raise HipportError(f"{source!r} cannot be named in an #include line; rename it")
-    is_hip = program.is_ported or source.suffix == ".hip"
+    is_hip = program.is_ported or suffixes.is_hip(source.name)
     if is_hip:
         kernels = [KernelChoice(with_hip_types(name), types and with_hip_types(types)) for name, types in kernels]
     text = os.fsencode(render("harness.cu.jinja", source=source, kernels=kernels))

@@ -1,9 +1,6 @@
-"""`hipport cc`: port what a compiler call reads, then have hipcc do the work."""
+"""The one plan for compiling with hipcc, which `cc`, `build`, `run` and `verify` all follow."""
 
-import os
-import stat
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,71 +9,74 @@ from hipport.driver.command_line import port_options
 from hipport.driver.overlay import overlay_of
 from hipport.driver.steps import split
 from hipport.errors import HipportError
-from hipport.nvcc.translation import Input, Mode, Translation
+from hipport.nvcc.table import Mode
+from hipport.nvcc.translation import Input, Translation
 from hipport.porter.sources import Ported
 from hipport.project.reach import port_reachable
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
-from hipport.text.source import MAX_BYTES, STDIN, Source
+from hipport.text.source import STDIN, Source
 from hipport.toolchain.hipcc import hipcc_command
 from hipport.toolchain.rocm import Rocm
 
 _PORTED_LANGUAGES = ("hip", "c++", "c")
-_PIPE = Input("-", "hip")
 
 
 class Plan(NamedTuple):
-    commands: list[list[str]]
-    """To be run in order, as long as they succeed."""
-    findings: list[Finding]
+    """A compiler call, with the port of all that it reads."""
+
+    call: Translation
+    rocm: Rocm
+    targets: tuple[str, ...]
+    ported: tuple[Ported, ...] = ()
+
+    @property
+    def findings(self) -> list[Finding]:
+        # Piped text that needs no change comes from the filter, which has reported on it with the right line numbers.
+        unreported = (file for file in self.ported if file.source.path != STDIN or file.data != file.source.data)
+        return [finding for file in unreported for finding in file.findings]
+
+    def making(self, output: Path, *options: str) -> "Plan":
+        """The same call with more of hipcc's options, such as those that stop it at device code."""
+        return self._replace(call=self.call._replace(arguments=(*self.call.arguments, *options), output=str(output)))
+
+    def commands(self, scratch: Path) -> list[list[str]]:
+        """To be run in order, as long as they succeed. They read the ported text from `scratch`."""
+        call = self.call
+        for piped in [file for file in self.ported if file.source.path == STDIN]:
+            call = _spooled(call, piped, scratch)
+        overlay = overlay_of([file for file in self.ported if file.source.path != STDIN], scratch)
+        commands = []
+        for step in split(call, scratch):
+            if step.mode is Mode.LIBRARY:
+                commands += _archiving(step, self.rocm)
+            else:
+                arguments = [*step.hipcc_arguments(self.targets), *header_options(self.rocm), *overlay]
+                commands.append(hipcc_command(self.rocm, arguments))
+            if step.mode is Mode.RUN:
+                commands.append([str(Path(step.output or "").absolute()), *step.run_arguments])
+        return commands
 
 
-def as_hipcc_reads_it(call: Translation, written: Sequence[str]) -> Translation:
-    """Where the two compilers differ: hipcc takes C++ files for HIP, and optimises host code unless told otherwise."""
-    arguments = call.arguments
-    if not any(word.startswith("-x") for word in written) and os.environ.get("HIP_COMPILE_CXX_AS_HIP") != "0":
-        arguments = tuple(
-            word._replace(language="hip") if isinstance(word, Input) and word.language == "c++" else word
-            for word in arguments
-        )
-    level = [word for word in written if word.startswith("-O")][-1:] or ["-O3"]
-    return call._replace(arguments=(*arguments, *level))
+def make_plan(call: Translation, rocm: Rocm, settings: Settings, *, is_ported: bool = False) -> Plan:
+    """Port the call's options, its sources and the headers that they reach, unless it `is_ported` already."""
+    refuse_impossible(call)
+    _check_files(call)
+    if is_ported:
+        return Plan(call, rocm, settings.effective_targets)
+    call, forced = port_options(call, load_database(settings.mappings))
+    return Plan(call, rocm, settings.effective_targets, tuple(_port(call, forced, settings)))
 
 
-def with_pipe(call: Translation) -> Translation:
-    """A call that names no input reads what is piped or redirected to it."""
-    if call.inputs or sys.stdin is None or stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode):
-        return call
-    return call._replace(arguments=(_PIPE, *call.arguments))  # In front, where libraries can serve it.
+def header_options(rocm: Rocm) -> tuple[str, ...]:
+    """nvcc lets host files find the toolkit's headers too. Last in the search, since this may be /usr/include."""
+    return "-D__HIP_PLATFORM_AMD__=1", "-idirafter", str(rocm.include)
 
 
 def refuse_impossible(call: Translation) -> None:
     for remark in call.remarks:
         if remark.severity is Severity.ERROR:
             raise HipportError(str(remark))
-
-
-def plan(call: Translation, rocm: Rocm, settings: Settings, scratch: Path) -> Plan:
-    """Port the call's sources into `scratch`, and say what to run."""
-    _check_files(call)
-    call, forced = port_options(call, load_database(settings.mappings))
-    ported = list(_port(call, forced, settings))
-    for piped in [file for file in ported if file.source.path == STDIN]:
-        call = _spooled(call, piped, scratch)
-    overlay = overlay_of([file for file in ported if file.source.path != STDIN], scratch)
-    # nvcc lets host files find the toolkit's headers too. Last in the search, since this may be /usr/include.
-    common = ("-D__HIP_PLATFORM_AMD__=1", "-idirafter", str(rocm.include), *overlay.arguments)
-    commands = []
-    for step in split(call, scratch):
-        if step.mode is Mode.LIBRARY:
-            commands += _archiving(step, rocm)
-        else:
-            commands.append(hipcc_command(rocm, [*step.hipcc_arguments(settings.effective_targets), *common]))
-        if step.mode is Mode.RUN:
-            commands.append([str(Path(step.output or "").absolute()), *step.run_arguments])
-    # Piped text that needs no change comes from the filter, which has reported on it with the right line numbers.
-    unreported = [file for file in ported if file.source.path != STDIN or file.data != file.source.data]
-    return Plan(commands, [finding for file in unreported for finding in file.findings])
 
 
 def _check_files(call: Translation) -> None:
@@ -107,7 +107,7 @@ def _port(call: Translation, forced: list[Path], settings: Settings) -> Iterator
 def _read(path: str) -> Source:
     if path != "-":
         return Source.read(Path(path))
-    source = Source(STDIN, sys.stdin.buffer.read(MAX_BYTES + 1))
+    source = Source.from_stdin()
     if not source.data:  # Most often the command before the pipe has failed.
         raise HipportError("no input files, and standard input is empty")
     return source

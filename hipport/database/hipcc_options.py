@@ -1,0 +1,62 @@
+"""The options with which hipcc treats code as nvcc does, for every way of building a port.
+
+`hipport cc` reads these lists, and launch.sh and targets.cmake are filled in from them. A `*` is a shell's wildcard.
+"""
+
+LENIENT_OPTIONS = (
+    # nvcc lets a function end without returning its value; clang would treat that path as unreachable.
+    "-fno-strict-return",
+    # Errors in clang that nvcc accepts.
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+)
+"""What even PyTorch's builds need, which choose their other options themselves."""
+
+COMMON_OPTIONS = (
+    # AMD's clang, unlike most host compilers, makes no position-independent code by default.
+    "-fPIC",
+    *LENIENT_OPTIONS,
+    # hipError_t is [[nodiscard]], and cudaError_t is not.
+    "-Wno-unused-result",
+    "-Wno-unused-value",
+    # Code from before C++17, to which older standards are raised.
+    "-Wno-dynamic-exception-spec",
+    "-Wno-reserved-user-defined-literal",
+    # nvcc takes compile options on a link line, and the reverse, without a word.
+    "-Wno-unused-command-line-argument",
+    # Warnings that nvcc does not give, and that -Werror would make fatal.
+    "-Wno-implicit-const-int-float-conversion",
+    "-Wno-unknown-warning-option",
+)
+
+OPTIMISED_KERNELS = ("-Xarch_device", "-O3")
+"""nvcc optimises kernels unless -G is given, and host code only on request."""
+
+DEFAULT_OPTIONS = (*OPTIMISED_KERNELS, *COMMON_OPTIONS)
+"""They go before the user's options, which can undo them."""
+
+FAST_MATH_OPTIONS = (
+    "-Ofast",
+    "-ffast-math",
+    "-ffinite-math-only",
+    "-funsafe-math-optimizations",
+    "-fassociative-math",
+    "-freciprocal-math",
+    "-fno-signed-zeros",
+)
+
+HOST_ONLY_OPTIONS = ("-O*", *FAST_MATH_OPTIONS[1:], "-fsanitize=*")
+"""Options of the host compiler that clang would apply to kernels too, where they change results or speed."""
+
+GCC_ONLY_OPTIONS = ("-fno-gnu-unique", "-fconcepts", "-fno-var-tracking*", "-fopt-info*", "-ftree-vectorizer-verbose=*")
+
+OPTIONS_WITH_VALUE = (
+    *("-Xclang", "-Xarch_*", "-Xpreprocessor", "-Xassembler", "-Xoffload-linker*", "-mllvm", "-MQ", "-MJ", "-target"),
+    *("-z", "-u", "-T", "-B", "-e", "-rpath", "--param", "--sysroot", "-resource-dir"),
+    *("-iquote", "-idirafter", "-imacros", "-isysroot", "-ivfsoverlay", "-include-pch"),
+)
+"""Those of clang's own that take the next argument. nvcc's table has the ones that both compilers know."""
+
+
+def is_among(word: str, patterns: tuple[str, ...]) -> bool:
+    return word in patterns or word.startswith(tuple(pattern[:-1] for pattern in patterns if pattern.endswith("*")))
