@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from hipport.verify.kernels.arrays import DeviceKernel, KernelComparison
+    from hipport.api import DeviceKernel, KernelComparison
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -19,7 +19,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.fixture(scope="session")
 def _hipport_kernels(pytestconfig: pytest.Config) -> Callable[..., "DeviceKernel"]:
-    from hipport.verify.kernels.arrays import DeviceKernel
+    from hipport.api import DeviceKernel
 
     reference, places = pytestconfig.option.hipport_reference, pytestconfig.option.hipport_on
     return cache(partial(DeviceKernel, reference=reference, on=places or ()))

@@ -124,7 +124,7 @@ UNPORTED = BuildRule(
     """Something in a build that uses CUDA and that hipport cannot rewrite safely.
 
 That is a shell script or a build system other than Make, CMake and setuptools, or a name that is put together only
-when the build runs. Finding the line as the finding says, or leave the project unported and let hipport stand in for
+when the build runs. Change the line as the finding says, or leave the project unported and let hipport stand in for
 nvcc:
 
 ```sh

@@ -12,22 +12,14 @@ from hipport.project.baseline import DEFAULT_NAME
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _rule_names(ctx: click.Context, parameter: click.Parameter, lists: tuple[str, ...]) -> frozenset[str]:
-    if not lists:
-        return frozenset()
-    from hipport.porter.catalogue import known_rules
-
-    return known_rules(",".join(lists).replace(",", " ").split())
-
-
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif", "github", "html"]), default="text")
 @click.option("-o", "--output", metavar="FILE", type=_FILE, help="Write the report to FILE.")
 @arch_option
 @notes_option
-@click.option("--select", multiple=True, metavar="RULES", callback=_rule_names, help="Report only these rules.")
-@click.option("--ignore", multiple=True, metavar="RULES", callback=_rule_names, help="Do not report these rules.")
+@click.option("--select", multiple=True, metavar="RULES", help="Report only these rules.")
+@click.option("--ignore", multiple=True, metavar="RULES", help="Do not report these rules.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip files. May be repeated.")
 @click.option(
     "--fail-on", type=click.Choice(list(FAILING)), default="error", help="What gives exit status 1. Default: error."
@@ -37,6 +29,7 @@ def _rule_names(ctx: click.Context, parameter: click.Parameter, lists: tuple[str
 @click.option("--baseline", metavar="FILE", type=_FILE, help=f"Hide the findings in FILE. Default: {DEFAULT_NAME}.")
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings: record them in the baseline.")
 @click.option("--no-baseline", is_flag=True, help="Show the findings that the baseline hides too.")
+@click.option("--quiet", is_flag=True, help="Do not name the given files that are not read, such as documents.")
 @click.pass_context
 def command(ctx: click.Context, /, **options: Any) -> None:
     """Report the CUDA that will not work on AMD GPUs, in files or folders. The default is the working folder.

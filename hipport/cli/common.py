@@ -1,28 +1,19 @@
-"""What several commands do alike: choose the settings and targets, print findings and show progress."""
+"""What several commands do alike: print findings, say what became of a copy and show progress."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from hipport.database.targets import parse_targets
-from hipport.project.settings_file import load_settings
-from hipport.settings import DEFAULT_TARGET, Settings
+from hipport.settings import DEFAULT_TARGET
 from hipport.text.findings import Finding, Severity
-from hipport.toolchain.targets import installed_targets
+
+if TYPE_CHECKING:
+    from hipport.api import CopyResult
 
 _QUIET_SECONDS = 2.0
-
-
-def settings_for(path: Path, arch: Sequence[str] = (), *, announce: bool = True) -> Settings:
-    """The settings for a path, with targets from `--arch`, HIPPORT_ARCH, the settings or the installed GPU."""
-    settings = load_settings(path)
-    chosen = parse_targets(arch) or parse_targets([os.environ.get("HIPPORT_ARCH", "")])
-    targets = chosen or settings.targets or installed_targets()
-    if not targets and announce:
-        announce_default_target()
-    return settings._replace(targets=targets)
+_MOST_NAMES = 10
 
 
 def announce_default_target() -> None:
@@ -33,6 +24,19 @@ def print_findings(findings: Iterable[Finding], *, notes: bool = False) -> None:
     for finding in findings:
         if notes or not finding.routine:
             print(finding, file=sys.stderr)
+
+
+def copy_lines(result: "CopyResult", folder: Path) -> list[str]:
+    return [
+        *(f"Kept your changes to {folder / name}" for name in result.kept),
+        *([f"Removed, as in the project: {some_of(result.removed)}"] if result.removed else []),
+        *([f"Written again, being missing: {some_of(result.restored)}"] if result.restored else []),
+    ]
+
+
+def some_of(names: Sequence[str]) -> str:
+    rest = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + rest
 
 
 def has_hazards(findings: Iterable[Finding]) -> bool:

@@ -1,11 +1,9 @@
 """`hipport explain`."""
 
-from pathlib import Path
-
 import click
 
+from hipport import api
 from hipport.database.rows import load_database
-from hipport.project.settings_file import load_settings
 from hipport.report.explanations import explain, manual, rule_list
 
 
@@ -22,6 +20,6 @@ def command(words: tuple[str, ...], everything: bool) -> None:
     elif not words:
         click.echo(manual() if everything else rule_list())
     else:
-        database = load_database(load_settings(Path()).mappings)
+        database = load_database(api.settings_for().mappings)
         questions = [list(words)] if words[0].startswith("-") else [[word] for word in words]
         click.echo("\n\n".join(explain(question, database) for question in questions))

@@ -2,29 +2,51 @@
 
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 
-from hipport.errors import HipportError
-
-_INTERRUPTED = 130
+from hipport import programs
+from hipport.cli.streams import last_words, prepare_streams
+from hipport.errors import BuildError, HipportError, system_errors_named
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # a port makes many small records and few cycles, so collecting often only costs time
-    try:
-        status = _run(sys.argv[1:])
-    except KeyboardInterrupt:
-        status = _INTERRUPTED
-    except BrokenPipeError:  # the reader has seen enough; Python would complain again when it flushes
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
-    except (HipportError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename and f"{os.fsdecode(error.filename)}: {error.strerror}"
-        print(f"hipport: error: {named or error}", file=sys.stderr)
-        status = 2
+    prepare_streams()
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
+    status, message = _outcome(sys.argv[1:])
+    last_words(message)
     gc.freeze()  # the process ends here, so a last collection would free nothing that matters
     sys.exit(status)
+
+
+def _stop(number: int, _: object) -> None:
+    """End the programs that hipport has started, and leave by an exception, which removes temporary files."""
+    signal.signal(number, signal.SIG_DFL)
+    programs.stop_all()
+    raise SystemExit(128 + number)
+
+
+def _outcome(arguments: list[str]) -> tuple[int, str]:
+    """The exit status, and what is left to say."""
+    try:
+        with system_errors_named():
+            status = _run(arguments)
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return int(stop.code or 0), ""
+    except BrokenPipeError:  # the reader has seen enough
+        return 1, ""
+    except BuildError as error:
+        return 1, str(error).rstrip()
+    except HipportError as error:
+        return 2, f"hipport: error: {error}"
+    except MemoryError:
+        return 2, "hipport: error: out of memory"
+    return status, ""
 
 
 def _run(arguments: list[str]) -> int:
@@ -35,10 +57,11 @@ def _run(arguments: list[str]) -> int:
 
         filter_plainly(arguments[0] if arguments else "-")
         return 0
-    if arguments[:1] == ["check"] and all(not name.startswith("-") and Path(name).exists() for name in arguments[1:]):
+    paths = [word for word in arguments[1:] if word != "--quiet"]
+    if arguments[:1] == ["check"] and all(not name.startswith("-") and os.path.lexists(name) for name in paths):
         from hipport.cli.plain_check import Request, run_check
 
-        return run_check(Request(tuple(map(Path, arguments[1:]))))
+        return run_check(Request(tuple(map(Path, paths)), quiet="--quiet" in arguments))
     if arguments[:1] == ["cc"]:
         from hipport.cli.plain_cc import run_cc
 

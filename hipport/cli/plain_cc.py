@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from hipport import programs
-from hipport.cli.common import print_findings, settings_for
+from hipport import api, programs
+from hipport.cli.common import print_findings
 from hipport.driver.fronts import AS_OPTION, DEVICE_QUERY, nvcc_banner, nvcc_trace, write_fronts
 from hipport.driver.plan import make_plan, refuse_impossible
 from hipport.nvcc.table import Mode
@@ -32,14 +32,14 @@ def run_cc(arguments: list[str]) -> int | None:
     if asks_hipcc or arguments == ["-v"] or any(re.fullmatch(_QUERY, word) for word in arguments):
         return _run([hipcc_command(require_rocm(), arguments)])
     if front == DEVICE_QUERY:
-        print("{}{}".format(*settings_for(Path(), announce=False).compute_capability), end="")
+        print("{}{}".format(*api.settings_for().compute_capability), end="")
     elif call.mode is Mode.VERSION:
-        print(nvcc_banner(settings_for(Path(), announce=False).cuda_version))
+        print(nvcc_banner(api.settings_for().cuda_version))
     elif call.mode is Mode.HELP:
         return None
     else:
         if front == "nvcc" and "-v" in arguments:
-            capability = settings_for(Path(), announce=False).compute_capability
+            capability = api.settings_for().compute_capability
             print(nvcc_trace(write_fronts(require_rocm()), capability), file=sys.stderr)
         call = call if front == "nvcc" else _with_pipe(call)
         if front == "hipcc" or (not front and any(word.startswith("--offload-arch") for word in arguments)):
@@ -71,7 +71,7 @@ def _compile(call: Translation) -> int:
     refuse_impossible(call)
     rocm = require_rocm()
     sources = [Path(file.path) for file in call.inputs if file.language]
-    settings = settings_for(sources[0].parent if sources else Path(), call.targets, announce=False)
+    settings = api.settings_for(sources[0] if sources else ".", arch=call.targets)
     quiet = os.environ.get("HIPPORT_QUIET", "0") not in ("", "0")
     with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
         plan = make_plan(call, rocm, settings)

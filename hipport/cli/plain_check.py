@@ -3,20 +3,17 @@
 import os
 import sys
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.cli.common import progress_line, settings_for
+from hipport import api
+from hipport.cli.common import progress_line
 from hipport.errors import HipportError
-from hipport.project.baseline import DEFAULT_NAME, beyond_baseline, nearest_baseline, write_baseline
-from hipport.project.checking import Checked, Checker, is_checkable, repository_of
+from hipport.project.discovery import is_checkable
 from hipport.report.assessment import Assessment
 from hipport.report.summary import counted
 from hipport.report.terminal import as_github, as_text, summary_line
-from hipport.settings import Settings
 from hipport.text.findings import Severity
-from hipport.text.source import MAX_BYTES, STDIN, Source
 
 FAILING = {
     "error": {Severity.ERROR},
@@ -34,8 +31,8 @@ class Request(NamedTuple):
     output: Path | None = None
     arch: tuple[str, ...] = ()
     notes: bool = False
-    select: frozenset[str] = frozenset()
-    ignore: frozenset[str] = frozenset()
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     fail_on: str = "error"
     staged: bool = False
@@ -43,58 +40,42 @@ class Request(NamedTuple):
     baseline: Path | None = None
     write_baseline: bool = False
     no_baseline: bool = False
+    quiet: bool = False
 
 
 def run_check(request: Request) -> int:
     """Returns the exit status."""
-    paths = request.paths
     if request.write_baseline and (request.since or request.select or request.ignore):
         raise HipportError("--write-baseline records every finding, so it goes without --since, --select, --ignore")
-
-    @cache
-    def settings_in(folder: Path) -> Settings:
-        settings = settings_for(folder, request.arch, announce=False)
-        ignore = (settings.ignore - request.select) | request.ignore
-        return settings._replace(ignore=ignore, exclude=settings.exclude + request.exclude)
-
-    notes = request.notes or request.fail_on == "note"
-    checked = _check(Checker(settings_in, notes, progress_line()), paths, request.staged, request.since)
-    start = (paths[0] if paths else Path()).resolve()
-    folder = start if start.is_dir() else start.parent
+    # The page tells how much work a port is, and findings that were accepted are part of that.
+    baseline = request.baseline or request.form != "html"
+    assessment = api.assess(
+        *request.paths,
+        arch=request.arch,
+        exclude=request.exclude,
+        select=request.select,
+        ignore=request.ignore,
+        notes=request.notes or request.fail_on == "note",
+        staged=request.staged,
+        since=request.since,
+        baseline=False if request.no_baseline or request.write_baseline else baseline,
+        progress=progress_line(),
+    )
+    if not request.quiet:
+        _name_skipped(request.paths, assessment)
     if request.write_baseline:
-        file = request.baseline or nearest_baseline(folder) or (repository_of(folder) or folder) / DEFAULT_NAME
-        total = write_baseline(checked.findings, checked.files, file)
+        file, total = api.write_baseline(assessment, request.baseline)
         print(f"{os.path.relpath(file)} now holds {counted(total, 'finding')}.")
         return 0
-
-    found = [item for item in checked.findings if notes or item.severity is not Severity.NOTE]
-    found = [item for item in found if not request.select or item.rule in request.select]
-    # The page tells how much work a port is, and findings that were accepted are part of that.
-    baseline = request.baseline or (None if request.form == "html" else nearest_baseline(folder))
-    new = beyond_baseline(found, baseline) if baseline and not request.no_baseline else found
-    subject = start.name if len(paths) < 2 else Path.cwd().name
-    targets = settings_in(folder).effective_targets
-    _write(
-        Assessment(subject, targets, checked._replace(findings=new), len(found) - len(new)),
-        request.form,
-        request.output,
-    )
-    return int(any(finding.severity in FAILING[request.fail_on] for finding in new))
+    _write(assessment, request.form, request.output)
+    return int(any(finding.severity in FAILING[request.fail_on] for finding in assessment.findings))
 
 
-def _check(checker: Checker, paths: Sequence[Path], staged: bool, since: str | None) -> Checked:
-    if Path("-") in paths:
-        if len(paths) > 1 or staged or since:
-            raise HipportError("standard input is checked alone")
-        return checker.source(Source(STDIN, sys.stdin.buffer.read(MAX_BYTES + 1)))
-    if staged or since is not None:
-        return checker.changes(paths or [repository_of(Path.cwd()) or Path()], staged=staged, since=since)
-    for path in paths:
-        if not path.is_dir() and not is_checkable(path.resolve().name):
-            print(
-                f"hipport: note: {path} is skipped: its name is not that of CUDA, C++ or a build file", file=sys.stderr
-            )
-    return checker.paths(paths or [Path()])
+def _name_skipped(paths: Sequence[Path], assessment: Assessment) -> None:
+    others = [path for path in paths if path.is_file() and not is_checkable(path.resolve().name)]
+    read = {Path(file).resolve() for file in assessment.checked.files} if others else set()
+    for path in (path for path in others if path.resolve() not in read):
+        print(f"hipport: note: {path} is skipped: its name is not that of CUDA, C++ or a build file", file=sys.stderr)
 
 
 def _write(assessment: Assessment, form: str, output: Path | None) -> None:

@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-from hipport.cli.common import print_findings, settings_for
+from hipport import api
+from hipport.cli.common import print_findings
 from hipport.errors import HipportError
 from hipport.porter.sources import Ported
-from hipport.project.reach import port_alone
-from hipport.text.source import MAX_BYTES, STDIN, Source
+from hipport.text.source import Source
 
 
 def filter_plainly(name: str) -> None:
@@ -27,5 +27,5 @@ def port_named(name: str, arch: tuple[str, ...]) -> Ported:
         raise HipportError(f"{name}: is a folder; use `hipport port {name} -o DIR`")
     if name != "-" and name.isalpha() and not Path(name).exists():
         raise HipportError(f"{name}: no such command or file; `hipport --help` lists the commands")
-    source = Source(STDIN, sys.stdin.buffer.read(MAX_BYTES + 1)) if name == "-" else Source.read(Path(name))
-    return port_alone(source, settings_for(Path(name).parent, arch, announce=False))
+    source = Source.from_stdin() if name == "-" else Source.read(Path(name))
+    return api.port_code(source.data, source.path, settings=api.settings_for(source.path, arch=arch))

@@ -1,15 +1,16 @@
 """`hipport port`."""
 
+import shlex
 import sys
 from pathlib import Path
 
 import click
 
-from hipport.cli.common import announce_default_target, has_hazards, print_findings, progress_line, settings_for
+from hipport import api
+from hipport.cli.common import announce_default_target, copy_lines, has_hazards, print_findings, progress_line, some_of
 from hipport.cli.options import arch_option, notes_option, strict_option
-from hipport.project.tree import TreePort, port_tree
+from hipport.project.in_place import BACKUP_SUFFIX
 from hipport.report.summary import counted, summarize
-from hipport.settings import Settings
 
 
 @click.command("port")
@@ -38,13 +39,13 @@ def command(
     """Port a project with its build files, or a file with the headers that it reaches."""
     if [output is not None, in_place, branch is not None, diff].count(True) != 1:
         raise click.UsageError("say where the port goes with one of -o DIR, --in-place, --branch NAME and --diff")
-    settings = settings_for(path, arch, announce=False)
-    settings = settings._replace(exclude=settings.exclude + exclude)
+    settings = api.settings_for(path, arch=arch, exclude=exclude)
     failed = False
     if branch is not None:
-        port, outcome, failed = _to_branch(path, branch, settings, notes)
+        result = api.port_to_branch(path, branch, settings=settings, notes=notes, progress=progress_line())
+        port, outcome, failed = result.port, _branch_lines(result, branch), bool(result.conflicts)
     else:
-        port = port_tree(path, settings, routine=notes, progress=progress_line())
+        port = api.port(path, settings=settings, notes=notes, progress=progress_line())
         outcome = _to_folder(port, output) if output else _in_place(port) if in_place else _as_patch(port)
     if not settings.targets:
         announce_default_target()
@@ -53,39 +54,35 @@ def command(
     ctx.exit(int(failed or (strict and has_hazards(port.findings))))
 
 
-def _to_folder(port: TreePort, output: Path) -> list[str]:
-    from hipport.project.output import write_copy
-
-    kept = write_copy(port, output)
-    return [*(f"Kept your changes to {output / name}" for name in kept), f"Written to {output}"]
+def _to_folder(port: api.TreePort, output: Path) -> list[str]:
+    return [*copy_lines(api.write_copy(port, output), output), f"Written to {output}"]
 
 
-def _in_place(port: TreePort) -> list[str]:
-    from hipport.project.in_place import BACKUP_SUFFIX, write_in_place
-
-    backups = write_in_place(port)
+def _in_place(port: api.TreePort) -> list[str]:
+    backups = api.write_in_place(port)
     return [f"Kept {counted(len(backups), 'original')} that git does not hold as *{BACKUP_SUFFIX}"] if backups else []
 
 
-def _as_patch(port: TreePort) -> list[str]:
-    from hipport.project.patch import unified_diff
-
-    sys.stdout.buffer.writelines(unified_diff(port))
+def _as_patch(port: api.TreePort) -> list[str]:
+    sys.stdout.buffer.write(api.as_patch(port))
     sys.stdout.flush()
     return []
 
 
-def _to_branch(path: Path, name: str, settings: Settings, notes: bool) -> tuple[TreePort, list[str], bool]:
-    from hipport.project.branch import port_to_branch
-
-    result = port_to_branch(path, name, settings, routine=notes, progress=progress_line())
-    lines = ["The port is of HEAD: your uncommitted changes are not in it."] if result.uncommitted else []
-    if result.conflicts:
-        lines += [
-            result.conflicts,
-            f"Automatic merge failed, and {name} is unchanged. The new port is on {result.incoming}. To resolve:",
-            f"  git switch {name} && git merge {result.incoming}",
-        ]
-    else:
-        lines.append(f"Committed to branch {name}" if result.moved else f"Branch {name} is up to date")
-    return result.port, lines, bool(result.conflicts)
+def _branch_lines(result: "api.BranchResult", name: str) -> list[str]:
+    lines = []
+    if result.uncommitted:
+        lines.append(f"The port is of HEAD: your uncommitted changes are not in it ({some_of(result.uncommitted)}).")
+    if result.continued:
+        lines.append(f"Continued from {result.continued}.")
+    lines += (f"{remote} has commits that {name} lacks; merge it if you want them." for remote in result.diverged)
+    if result.amended:
+        lines.append(f"The last port's commit was rewritten. Kept as your changes: {some_of(result.amended)}")
+    if not result.conflicts:
+        return [*lines, f"Committed to branch {name}" if result.moved else f"Branch {name} is up to date"]
+    return [
+        *lines,
+        result.conflicts,
+        f"Automatic merge failed, and {name} is unchanged. The new port is on {result.incoming}. To resolve:",
+        f"  git switch {shlex.quote(name)} && git merge {shlex.quote(result.incoming)}",
+    ]

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import click
 
-from hipport.cli.common import settings_for
-from hipport.execution.program import Program
 from hipport.nvcc.arguments import split_files
 
 
 class ProgramCommand(click.Command):
-    """Passes its callback `program` and `arguments` beside its own options.
+    """Passes its callback `files`, `options` and `arguments` beside its own options.
 
     click cannot do the sorting: it would find its own `-o` or `-h` inside `-Ishared/foo`.
     """
@@ -30,22 +28,11 @@ class ProgramCommand(click.Command):
                 others.append(word)
         super().parse_args(ctx, own)
         if not ctx.resilient_parsing:
-            ctx.params.update(program=_program(others), arguments=tuple(words))
+            files, compiler_options = split_files(others)
+            ctx.params.update(files=files, options=compiler_options, arguments=tuple(words))
         return []
 
 
 def _next_word(words: Iterator[str]) -> list[str]:
     word = next(words, None)
     return [] if word is None else [word]
-
-
-def _program(words: list[str]) -> Program:
-    sources, options = split_files(words)
-    if not sources:
-        raise click.UsageError("name at least one source file")
-    for source in sources:
-        if not source.is_file():
-            raise click.UsageError(
-                f"{source}: {'is a folder; name its source files' if source.is_dir() else 'no such file'}"
-            )
-    return Program(sources, options, settings_for(sources[0], announce=False))

@@ -5,12 +5,10 @@ from typing import Any
 
 import click
 
+from hipport import api
 from hipport.cli.program_command import ProgramCommand
-from hipport.cli.verify_options import building, options_from, recording_options
-from hipport.execution.places import parse_place
+from hipport.cli.recording_options import activity_line, print_hazards, recording_options
 from hipport.report.verdict_text import describe_place
-from hipport.verify.session import default_reference, record_program
-from hipport.verify.tally import skipped_notes
 
 
 @click.command("record", cls=ProgramCommand)
@@ -19,19 +17,20 @@ from hipport.verify.tally import skipped_notes
 @click.option("--kernel", multiple=True, metavar="NAME", help="The same as --only.")
 @recording_options
 @click.pass_context
-def command(ctx: click.Context, /, on: str | None, output: Path, kernel: tuple[str, ...], **choices: Any) -> None:
+def command(
+    ctx: click.Context, /, files: tuple[Path, ...], output: Path, kernel: tuple[str, ...], **choices: Any
+) -> None:
     """Run an unchanged CUDA program and save each launch, for `hipport verify --against TRACE` on another machine.
 
     The program's output passes through. Options that are not listed here go to nvcc. If the program fails, the trace is
     still written and the exit status is 1.
     """
-    place = parse_place(on) if on else default_reference()
-    with building(ctx) as progress:
-        options = options_from({**choices, "only": choices["only"] + kernel}, progress)
-        _, trace, outcome = record_program(choices["program"], place, output, options)
-    counts = f"launches: {len(trace.launches):,}, kernels: {len({each.kernel for each in trace.launches}):,}"
-    lines = [f"Recorded on {describe_place(trace.place)} into {output} ({counts}).", *skipped_notes(trace)]
-    if outcome.status:
-        lines.append(f"The program exited with status {outcome.status}.")
+    choices["only"] += kernel
+    with activity_line() as progress:
+        saved = api.record(*files, trace=output, capture=False, progress=progress, on_findings=print_hazards, **choices)
+    counts = f"launches: {saved.launches:,}, kernels: {saved.kernels:,}"
+    lines = [f"Recorded on {describe_place(saved.place)} into {output} ({counts}).", *saved.notes]
+    if saved.status:
+        lines.append(f"The program exited with status {saved.status}.")
     click.echo("\n".join(lines), err=True)
-    ctx.exit(int(outcome.status != 0))
+    ctx.exit(int(saved.status != 0))

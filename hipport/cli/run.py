@@ -2,16 +2,16 @@
 
 import re
 import signal
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
+from hipport import api
 from hipport.cli.common import print_findings
 from hipport.cli.program_command import ProgramCommand
-from hipport.errors import BuildError
-from hipport.execution.engines import engine_for
-from hipport.execution.places import parse_place
-from hipport.execution.program import DEFAULT_TIME_LIMIT, Extras, Program, RunOptions
+from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT
 
 
 def _byte(text: str) -> int:
@@ -20,8 +20,14 @@ def _byte(text: str) -> int:
     return int(text, 0)
 
 
+def _announce(findings: Sequence[api.Finding], stand_ins: Sequence[str]) -> None:
+    print_findings(findings)
+    for library in stand_ins:
+        click.echo(f"hipport: note: {library} calls run on hipport's stand-in, not on the vendor's kernels", err=True)
+
+
 @click.command("run", cls=ProgramCommand)
-@click.option("--on", "where", required=True, metavar="WHERE", help="nvidia, amd, cpu:cuda, cpu:gfx942, cpu:gfx1100...")
+@click.option("--on", required=True, metavar="WHERE", help="nvidia, amd, cpu:cuda, cpu:gfx942, cpu:gfx1100...")
 @click.option(
     "--time-limit",
     "--timeout",
@@ -32,12 +38,10 @@ def _byte(text: str) -> int:
     help="For each launch on the CPU; 0 means none.",
 )
 @click.option("--jobs", type=click.IntRange(0, 1024), default=0, metavar="N", help="CPU cores to use; all by default.")
-# Real programs take fresh floats for zero and get away with it on GPUs. Bytes of 1 make a tiny float, which lets them
-# run, and a wild integer or pointer.
 @click.option(
     "--fill",
     type=_byte,
-    default="0x01",
+    default=f"{DEFAULT_FILL:#04x}",
     show_default=True,
     metavar="BYTE",
     help="What new allocations hold on the CPU. 0xff makes every float a NaN.",
@@ -47,24 +51,13 @@ def _byte(text: str) -> int:
 @click.option("--allow-stray-reads", is_flag=True, help="On the CPU, only warn of reads just out of bounds.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if the CPU engine warns of anything.")
 @click.pass_context
-def command(
-    ctx: click.Context, /, program: Program, arguments: tuple[str, ...], where: str, strict: bool, **run_options: Any
-) -> None:
+def command(ctx: click.Context, /, files: tuple[Path, ...], strict: bool, **choices: Any) -> None:
     """Build a program and run it on a GPU or the CPU. Its output and exit status pass through.
 
     For an AMD place the files are ported first, except .hip files. Other options, such as -I, -D and -std, are read
     as nvcc reads them.
     """
-    engine = engine_for(parse_place(where))
-    try:
-        build = engine.build(program, Extras())
-    except BuildError as error:
-        click.echo(str(error), err=True)
-        ctx.exit(1)
-    print_findings(build.findings)
-    for library in build.stand_ins:
-        click.echo(f"hipport: note: {library} calls run on hipport's stand-in, not on the vendor's kernels", err=True)
-    outcome = engine.run(build, RunOptions(arguments, **run_options))
+    outcome = api.run(*files, capture=False, on_built=_announce, **choices)
     if outcome.signal and outcome.signal != signal.SIGPIPE:
         click.echo(f"hipport: error: the program was killed: {signal.strsignal(outcome.signal)}", err=True)
     ctx.exit(outcome.status or int(strict and bool(outcome.reports)))

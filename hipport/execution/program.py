@@ -9,6 +9,11 @@ from hipport.settings import Settings
 from hipport.text.findings import Finding
 
 DEFAULT_TIME_LIMIT = 120.0
+DEFAULT_FILL = 0x01
+"""Real programs take fresh floats for zero and get away with it on GPUs. Bytes of 1 make a tiny float, which lets them
+run, and a wild integer or pointer."""
+NAN_FILL = 0xFF
+"""Reads as NaN in every floating-point type."""
 WARNING_KINDS = ("inactive-lane", "launch-refused", "call-refused", "stray-read")
 
 
@@ -59,8 +64,8 @@ class RunOptions(NamedTuple):
     """Seconds that one emulated launch may take. 0 means no limit."""
     jobs: int = 0
     """Cores that an emulator uses. 0 means all."""
-    fill: int = 0xFF
-    """The byte with which an emulator fills new allocations. This one reads as NaN in every floating-point type."""
+    fill: int = NAN_FILL
+    """The byte with which an emulator fills new allocations."""
     lockstep: bool = False
     """Make an emulator hold a wavefront's lanes together at every access to shared memory. Slower."""
     reverse: bool = False

@@ -105,7 +105,7 @@ def _assemble(readings: list[Reading]) -> Translation:
             targets += first.partition("=")[2].split(",")
         elif reading.option is None and (first == "-" or not first.startswith("-")):
             arguments.append(_input(first, language))
-        elif reading.name == "-O" and len(reading.becomes) == 1:
+        elif reading.name == "-O" and first in ("-O1", "-O2", "-O3"):
             arguments += ["-Xarch_host", first]  # As in launch.sh: nvcc's level is for host code alone.
         elif reading.name != "-o":
             arguments += reading.becomes

@@ -1,29 +1,40 @@
 """Replace a file in one step, so that a kill or a full disk leaves the old one whole."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from hipport.errors import HipportError
-from hipport.project.discovery import TEMPORARY
+
+TEMPORARY = ".hipport-tmp"
+
+
+def temporary_for(path: Path) -> Path:
+    """The same name each time, so that a second run clears up after one that was killed, and never too long a one."""
+    return path.with_name(f".{zlib.crc32(os.fsencode(path.name)):08x}{TEMPORARY}")
+
+
+def discard(temporary: Path) -> None:
+    if temporary.is_dir() and not temporary.is_symlink():
+        temporary.rmdir()
+    else:
+        temporary.unlink(missing_ok=True)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a free name beside `path`, and move what is made there over `path`.
-
-    The name is the same each time, so a second run clears up after one that was killed.
-    """
-    temporary = path.with_name(f".{path.name}{TEMPORARY}")
+    """Yield a free name beside `path`, and move what is made there over `path`."""
+    temporary = temporary_for(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        temporary.unlink(missing_ok=True)
+        discard(temporary)
         try:
             yield temporary
             temporary.replace(path)
         finally:
-            temporary.unlink(missing_ok=True)
+            discard(temporary)
     except OSError as error:
         raise HipportError(f"cannot write {path}: {error.strerror}") from error
 

@@ -1,16 +1,19 @@
 """Choose what `hipport check` reads: folders, single files, or what has changed in git."""
 
 import os
+import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.buildfiles.dispatch import is_build_file
 from hipport.errors import HipportError
 from hipport.project.baseline import mark_of, unmatched
-from hipport.project.discovery import exclusion, is_helper_file
-from hipport.project.git import is_blob
+from hipport.project.discovery import exclusion, is_checkable, is_helper_file
+from hipport.project.git import is_blob, repository_of
+from hipport.project.manifest import with_parents
 from hipport.project.tree import Tree, TreePort, port_files, read_tree
 from hipport.project.workers import Progress
 from hipport.settings import Settings
@@ -40,20 +43,21 @@ class Checker(NamedTuple):
     def paths(self, paths: Sequence[Path]) -> Checked:
         """A single file is read among its repository's headers, so that it gets the findings of a whole check."""
         resolved = list(dict.fromkeys(path.resolve() for path in paths))
-        folders = [path for path in resolved if path.is_dir()]
-        outermost = [path for path in resolved if not any(folder in path.parents for folder in folders)]
+        folders = {path for path in resolved if path.is_dir()}
+        outermost = [path for path in resolved if folders.isdisjoint(path.parents)]
         parts = []
         groups: dict[tuple[Path, Settings], list[Path]] = defaultdict(list)
         for path in outermost:
             settings = self.settings_for(path if path in folders else path.parent)
             if path in folders:
                 parts.append(self._check(read_tree(path, settings), settings))
-            elif is_checkable(path.name):
+            elif is_checkable(path.name) or repository_of(path):
                 groups[repository_of(path) or path, settings].append(path)
         for (start, settings), files in groups.items():
             tree = read_tree(start, settings)
             chosen = [file.relative_to(tree.root).as_posix() for file in files]
-            parts.append(self._check(tree._replace(names=sorted({*tree.names, *chosen})), settings, chosen))
+            tree = tree._replace(names=sorted({*tree.names, *chosen}))
+            parts.append(self._check(tree, settings, _read_among(tree, chosen)))
         return _joined(parts)
 
     def source(self, source: Source) -> Checked:
@@ -69,24 +73,27 @@ class Checker(NamedTuple):
         root = repository_of(resolved[0])
         if root is None:
             raise HipportError(f"{paths[0]}: is not in a git repository, which --staged and --since need")
+        if outside := [path for path in resolved if not path.is_relative_to(root)]:
+            raise HipportError(f"{outside[0]}: is not in {root}, and --staged and --since read one repository")
         settings = self.settings_for(resolved[0])
+        tops = {path.relative_to(root).as_posix() for path in resolved}
 
         def wanted(names: Iterable[str]) -> Iterator[str]:
-            return (n for n in names if is_checkable(n) and any((root / n).is_relative_to(path) for path in resolved))
+            return (name for name in names if "." in tops or not tops.isdisjoint(with_parents([name])))
 
         old = revisions.head_revision(root) if since is None else revisions.fork_revision(root, since)
         if staged:
             tree, blobs, _ = revisions.index_revision(root)
-            changed = [name for name in wanted(tree.names) if blobs[name] != old.blobs.get(name)]
+            changed = _read_among(tree, [name for name in wanted(tree.names) if blobs[name] != old.blobs.get(name)])
         else:
             tree = read_tree(root, settings)
-            files = (name for name in wanted(tree.names) if name not in tree.links)
+            files = _read_among(tree, [name for name in wanted(tree.names) if name not in tree.links])
             changed = [name for name in files if not is_blob((root / name).read_bytes(), old.blobs.get(name, ""))]
         checked = self._check(tree, settings, changed)
         if since is None or not checked.findings:
             return checked
         replaced = old.blobs.keys() - (set(tree.names) - set(changed))
-        return _only_new(checked, self._check(old.tree, settings, list(wanted(replaced))))
+        return _only_new(checked, self._check(old.tree, settings, _read_among(old.tree, list(wanted(replaced)))))
 
     def _check(self, tree: Tree, settings: Settings, chosen: Sequence[str] | None = None) -> Checked:
         settings = settings._replace(amd_macros=settings.amd_macros | _USUAL_AMD_MACROS)
@@ -96,12 +103,23 @@ class Checker(NamedTuple):
         return _from_here(port, [name for name in names if not excluded(name) and not is_helper_file(name)])
 
 
-def is_checkable(name: str) -> bool:
-    return is_source(name) or is_build_file(name)
-
-
-def repository_of(path: Path) -> Path | None:
-    return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
+def _read_among(tree: Tree, names: Sequence[str]) -> list[str]:
+    """Those of some files that a check of the whole tree reads: by their names, or since a source includes them."""
+    others: dict[str, list[str]] = defaultdict(list)
+    pending: list[str] = []
+    if not all(map(is_checkable, names)):
+        for name in (name for name in tree.names if name not in tree.links):
+            (pending if is_source(name) else others[posixpath.basename(name)]).append(name)
+    included: set[str] = set()
+    while pending:
+        with suppress(HipportError):  # An unreadable file is reported when it is checked itself.
+            for base in re.findall(
+                rb"""#\s*include\s*["<](?:[^">\n]*[/\\])?([^">/\\\n]+)""", tree.read(pending.pop()).data
+            ):
+                found = others.pop(os.fsdecode(base), [])
+                included.update(found)
+                pending += found
+    return [name for name in names if is_checkable(name) or name in included]
 
 
 def _from_here(port: TreePort, names: list[str]) -> Checked:

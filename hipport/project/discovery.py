@@ -2,19 +2,31 @@
 
 import os
 import posixpath
+import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from hipport.buildfiles.dispatch import is_build_file
 from hipport.compat.headers import FOLDER
-from hipport.project.git import listed_files
+from hipport.errors import HipportError
+from hipport.project.atomic import TEMPORARY
+from hipport.project.git import ignored_among, listed_files
+from hipport.project.manifest import BUILD_RECORD, MANIFEST, read_manifest, with_parents
 from hipport.settings import Settings
+from hipport.text.suffixes import is_source
 
-MANIFEST = ".hipport-manifest.json"
-"""Marks a folder that `port -o` wrote."""
-TEMPORARY = ".hipport-tmp"
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
 _NEVER = frozenset((".git", ".hg", ".svn", "__pycache__"))
+
+
+def is_checkable(name: str) -> bool:
+    """Whether its name alone makes a file one to port."""
+    return is_source(name) or is_build_file(name)
 
 
 def is_helper_file(name: str) -> bool:
@@ -24,20 +36,47 @@ def is_helper_file(name: str) -> bool:
 def project_files(root: Path) -> list[str]:
     """The files and links below a folder, as sorted relative paths.
 
-    In a git repository that is what git tracks or would track, with the submodules. Folders that hold an earlier port
-    are left out, and links are never followed.
+    In a git repository that is what git tracks or would track, with the submodules. What hipport wrote into ported
+    copies is left out, and links are never followed.
     """
-    names = sorted(set(_below(root)))
-    ports = tuple(name.removesuffix(MANIFEST) for name in names if name.endswith("/" + MANIFEST))
-    return [name for name in names if not name.startswith(ports) and not name.endswith((MANIFEST, TEMPORARY))]
+    names = set(_below(root))
+    folders = with_parents(map(posixpath.dirname, names))
+    # Looked for on disk, since git may ignore a manifest and not the files beside it.
+    for copy in (folder for folder in folders if os.path.lexists(f"{root}/{folder}/{MANIFEST}")):
+        names.difference_update(f"{copy}/{name}" for name in _made_in(root / copy))
+    return sorted(name for name in names if not name.endswith((MANIFEST, BUILD_RECORD, TEMPORARY)))
+
+
+def _made_in(copy: Path) -> Iterator[str]:
+    manifest = read_manifest(copy)
+    yield from (*manifest.files, *manifest.pending)
+    for build in (cache.parent for cache in copy.glob("*/CMakeCache.txt")):
+        yield from (f"{build.name}/{name}" for name in _walk(build))
+
+
+def project_folders(root: Path) -> list[str]:
+    """The folders below one, empty ones too, but for ported copies and those that git ignores."""
+    found: list[str] = []
+    level = [""]
+    while level:
+        inner = [prefix + entry.name for prefix in level for entry in _entries(root / prefix) if _is_folder(entry)]
+        ignored = ignored_among(root, inner)
+        kept = [name for name in inner if name not in ignored and not (root / name / MANIFEST).exists()]
+        nested = {name for name in kept if (root / name / ".git").exists()}  # Each has rules of its own.
+        found += [*kept, *(f"{name}/{below}" for name in nested for below in project_folders(root / name))]
+        level = [f"{name}/" for name in kept if name not in nested]
+    return found
 
 
 def _below(folder: Path) -> Iterator[str]:
-    listed = listed_files(folder) if any((above / ".git").exists() for above in (folder, *folder.parents)) else None
+    listed = listed_files(folder)
     if not listed or listed == ["./"]:  # not a repository, or a folder that one ignores
         yield from _walk(folder)
         return
-    for name in (name.rstrip("/") for name in listed):
+    names = [name.rstrip("/") for name in listed]
+    # git still lists the files of a tracked folder that has become a link.
+    links = tuple(f"{name}/" for name in with_parents(map(posixpath.dirname, names)) if (folder / name).is_symlink())
+    for name in (name for name in names if not name.startswith(links)):
         with suppress(FileNotFoundError, NotADirectoryError):  # tracked, but deleted
             mode = os.lstat(f"{folder}/{name}").st_mode
             if stat.S_ISDIR(mode):
@@ -50,22 +89,38 @@ def _walk(root: Path) -> Iterator[str]:
     pending = [""]
     while pending:
         prefix = pending.pop()
-        with os.scandir(root / prefix) as entries:
-            for entry in entries:
-                if entry.name in _NEVER:
-                    continue
-                if not entry.is_dir(follow_symlinks=False):
-                    yield from [prefix + entry.name] if entry.is_symlink() or entry.is_file() else []
-                elif not Path(entry.path, "pyvenv.cfg").exists():  # a virtual environment is not the project's
-                    pending.append(f"{prefix}{entry.name}/")
+        for entry in _entries(root / prefix):
+            if _is_folder(entry):
+                pending.append(f"{prefix}{entry.name}/")
+            elif entry.is_symlink() or entry.is_file():
+                yield prefix + entry.name
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        return [entry for entry in entries if entry.name not in _NEVER]
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """A virtual environment is not the project's."""
+    return entry.is_dir(follow_symlinks=False) and not Path(entry.path, "pyvenv.cfg").exists()
+
+
+def parse_excludes(patterns: Sequence[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    for pattern in patterns:
+        try:
+            GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error) as error:
+            raise HipportError(f"'{pattern}' is not a pattern of .gitignore's, which has / between folders") from error
+    return GitIgnoreSpec.from_lines(patterns)
 
 
 def exclusion(root: Path, settings: Settings) -> Callable[[str], bool]:
     """A test of whether the settings exclude a path that is relative to `root`."""
     if not settings.exclude:
         return lambda _: False
-    import pathspec
-
-    patterns = pathspec.GitIgnoreSpec.from_lines(settings.exclude)
+    patterns = parse_excludes(settings.exclude)
     prefix = Path(os.path.relpath(root, settings.folder or root)).as_posix()
     return lambda name: patterns.match_file(posixpath.normpath(posixpath.join(prefix, name)))

@@ -1,32 +1,65 @@
-"""Ask git which files a folder has, without running anything that the project configures."""
+"""Call git, without running anything that the project configures."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
-# A repository's own configuration can name programs for these.
-SAFE_CONFIGURATION = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}")
-SAFE_GIT = ("git", *(word for setting in SAFE_CONFIGURATION for word in ("-c", setting)))
+from hipport import programs
+from hipport.errors import HipportError
+
+# A repository's own configuration can name programs for the first two, and the third would add to what `log` prints.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "log.showSignature=false")
 
 
-def _names(folder: Path, *arguments: str) -> list[str] | None:
-    """What a command prints, split at NUL bytes. None if the folder is in no repository or there is no git."""
-    import subprocess  # the filter never needs it
+def try_git(
+    folder: Path, *arguments: str, stdin: bytes = b"", environment: programs.Environment | None = None
+) -> programs.Finished:
+    return programs.run([*_GIT, *arguments], stdin=stdin, folder=folder, environment=environment)
 
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"", environment: programs.Environment | None = None) -> bytes:
+    """What a command prints. A failure is raised with git's reason."""
+    done = try_git(folder, *arguments, stdin=stdin, environment=environment)
+    if done.status:
+        raise HipportError(f"git {arguments[0]} failed: {done.reason}")
+    return done.stdout
+
+
+def records(output: bytes) -> list[str]:
+    """The items of an output under `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def as_records(items: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{item}\0" for item in items))
+
+
+def repository_of(path: Path) -> Path | None:
+    return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
+
+
+def _answer(folder: Path, *arguments: str, stdin: bytes = b"") -> list[str] | None:
+    """None if git has none: the folder is in no repository that it can read, or git is not installed."""
     try:
-        done = subprocess.run([*SAFE_GIT, *arguments], cwd=folder, capture_output=True, check=False)
-    except FileNotFoundError:
+        return records(git(folder, *arguments, stdin=stdin)) if repository_of(folder) else None
+    except HipportError:
         return None
-    return None if done.returncode else os.fsdecode(done.stdout).split("\0")[:-1]
 
 
 def listed_files(folder: Path) -> list[str] | None:
     """The tracked files below a folder and the untracked ones that are not ignored. A submodule is one entry."""
-    return _names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return _answer(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+
+def ignored_among(folder: Path, names: Iterable[str]) -> set[str]:
+    # With "./" in front, a name that starts with a colon is not read as a pattern.
+    found = _answer(folder, "check-ignore", "-z", "--stdin", stdin=as_records(f"./{name}" for name in names))
+    return {name.removeprefix("./") for name in found or ()}
 
 
 def stored_blobs(folder: Path) -> dict[str, str]:
     """For each file below a folder that git has in its index, the id of its content."""
-    entries = (entry.partition("\t") for entry in _names(folder, "ls-files", "-z", "--stage") or ())
+    entries = (entry.partition("\t") for entry in _answer(folder, "ls-files", "-z", "--stage") or ())
     return {name: details.split()[1] for details, _, name in entries}
 
 

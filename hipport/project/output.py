@@ -1,116 +1,119 @@
-"""Write a port to a folder of its own, never over anything that hipport did not put there.
+"""Write a port to a folder of its own, never over anything that hipport did not put there."""
 
-The folder's manifest, `{"version": 1, "files": {path: fingerprint}}`, records what hipport wrote. A fingerprint is
-the SHA-256 of a file's content, or `link:` and a link's target.
-"""
-
-import hashlib
-import json
 import os
 import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from hipport.errors import HipportError
-from hipport.project.atomic import replacing, write_atomically
-from hipport.project.discovery import MANIFEST
+from hipport.project.atomic import discard, replacing, temporary_for
+from hipport.project.discovery import is_helper_file
+from hipport.project.entries import Contents, is_folder
+from hipport.project.manifest import LINK, MANIFEST, Entry, read_manifest, write_manifest
 from hipport.project.tree import TreePort
+from hipport.project.update import Update
+from hipport.text.suffixes import is_source
 
-FORMAT_VERSION = 1
-_LINK = "link:"
+
+class CopyResult(NamedTuple):
+    """What an update did beside the expected. Names count from the copy."""
+
+    kept: list[str]
+    """The user has changed these, and they are as the user left them."""
+    removed: list[str]
+    """The project no longer has these."""
+    restored: list[str]
+    """These were missing from the copy."""
 
 
-def write_copy(port: TreePort, destination: Path) -> list[str]:
-    """Make the folder hold the ported project. Returns the files that the user changed there and that were kept.
+def write_copy(port: TreePort, destination: Path) -> CopyResult:
+    """Make the folder hold the ported project, beside the ports of others that it may hold.
 
     Nothing is written if that would lose anything. Files that are right already keep their times, for make.
     """
-    destination = Path(os.path.realpath(destination))
-    if destination.exists() and not destination.is_dir():
-        raise HipportError(f"{destination}: is not a folder")
-    own = f"{destination.relative_to(port.root).as_posix()}/" if destination.is_relative_to(port.root) else None
-    if own == "./":
-        raise HipportError(f"{destination}: is the project itself; use --in-place, or name another folder")
-    written = _read_manifest(destination)
-    names = [name for name in dict.fromkeys([*port.files, *port.names]) if not (own and name.startswith(own))]
-    wanted = {name: _wanted_fingerprint(port, name) for name in names}
-    found = {name: _fingerprint(_inside(destination, name)) for name in {*wanted, *written}}
+    copy = Path(os.path.realpath(destination))
+    _check_apart(port, copy)
+    copy.mkdir(parents=True, exist_ok=True)
+    with _locked(copy):
+        manifest = read_manifest(copy)
+        left = Contents(copy)
+        for name in manifest.pending:
+            if left.at(temporary_for(Path(name)).as_posix()):
+                discard(temporary_for(copy / name))
+        update = Update(port, copy, manifest)
+        write_manifest(copy, update.manifest_meanwhile)
+        _carry_out(update, port, copy)
+        write_manifest(copy, update.manifest_afterwards)
 
-    outdated = [name for name in wanted if found[name] != wanted[name]]
-    kept = [name for name in outdated if found[name] is not None and written.get(name) == wanted[name]]
-    in_the_way = [name for name in outdated if found[name] not in (None, written.get(name)) and name not in kept]
-    if in_the_way:
-        name = in_the_way[0]
-        why = "was changed since hipport wrote it" if name in written else "was not written by hipport"
-        others = f" (and {len(in_the_way) - 1} more)" if len(in_the_way) > 1 else ""
-        raise HipportError(f"{destination / name}{others}: {why}; move it away or name another folder")
+    def files(names: list[str]) -> list[str]:
+        return sorted(name for name in names if not (is_folder(update.written.get(name)) or is_helper_file(name)))
 
-    if not written:  # from now on the folder is known as a port, even if this run is killed
-        _write_manifest(destination, {})
-    for name in written.keys() - wanted.keys():
-        if found[name] == written[name]:
-            (destination / name).unlink()
-    for name in outdated:
-        if name not in kept:
-            _write(port, name, wanted[name], destination / name)
-    _write_manifest(destination, wanted)
-    return kept
+    missing = [name for name in update.writes if name in update.written and update.found(name) is None]
+    return CopyResult(sorted(update.kept), files(list(update.removals)), files(missing))
 
 
-def _inside(destination: Path, name: str) -> Path:
-    path = destination / name
-    if not Path(os.path.realpath(path.parent)).is_relative_to(destination):
-        raise HipportError(f"{path}: leads out of {destination}; nothing was written")
-    return path
+def _check_apart(port: TreePort, copy: Path) -> None:
+    if copy.exists() and not copy.is_dir():
+        raise HipportError(f"{copy}: is not a folder")
+    if copy == port.root:
+        raise HipportError(f"{copy}: is the project itself; use --in-place, or name another folder")
+    if copy.is_relative_to(port.root) and not (copy / MANIFEST).exists():
+        inner = f"{copy.relative_to(port.root).as_posix()}/"
+        for name in port.names:
+            if name.startswith(inner) and is_source(name) and "/CMakeFiles/" not in name:
+                raise HipportError(f"{copy}: holds the project's own {name}; name another folder")
+    if port.root.is_relative_to(copy):
+        outer = f"{port.root.relative_to(copy).as_posix()}/"
+        for name in (*port.names, *port.files):
+            if name.startswith(outer):
+                raise HipportError(f"{copy / name}: would be written into the project itself; name another folder")
 
 
-def _fingerprint(path: Path) -> str | None:
-    if path.is_symlink():
-        return _LINK + str(path.readlink())
-    if not path.is_file():
-        return "other" if path.exists() else None
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _wanted_fingerprint(port: TreePort, name: str) -> str:
-    if name in port.files:
-        return hashlib.sha256(port.files[name]).hexdigest()
-    path = port.root / name
-    if not path.is_symlink():
-        return _fingerprint(path) or ""
-    # A link into the project must lead into the copy, and one that leads out must still arrive.
-    target = Path(os.path.normpath(path.parent / path.readlink()))
-    if not target.is_relative_to(port.root):
-        return _LINK + str(target)
-    return _LINK + (os.path.relpath(target, path.parent) if path.readlink().is_absolute() else str(path.readlink()))
-
-
-def _write(port: TreePort, name: str, fingerprint: str, path: Path) -> None:
-    if name in port.files:
-        write_atomically(path, port.files[name], like=port.root / name)
+@contextmanager
+def _locked(copy: Path) -> Iterator[None]:
+    """Ports into one folder take turns, as under `make -j`. The kernel drops the lock when its holder dies."""
+    if sys.platform == "win32":
+        yield
         return
-    with replacing(path) as temporary:
-        if fingerprint.startswith(_LINK):
-            temporary.symlink_to(fingerprint.removeprefix(_LINK))
-        else:
-            # A first copy keeps its time, so that stale build products stay stale; an update must look new to make.
-            (shutil.copy if path.exists() else shutil.copy2)(port.root / name, temporary)
+    import fcntl
 
-
-def _read_manifest(destination: Path) -> dict[str, str]:
-    path = destination / MANIFEST
-    if not path.exists():
-        return {}
+    descriptor = os.open(copy, os.O_RDONLY)
     try:
-        manifest = json.loads(path.read_bytes())
-        version, files = manifest["version"], {str(name): str(mark) for name, mark in manifest["files"].items()}
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise HipportError(f"{path}: is damaged; delete it, or name another folder") from error
-    if version != FORMAT_VERSION:
-        raise HipportError(f"{path}: has version {version}, and this hipport reads version {FORMAT_VERSION}")
-    return files
+        with suppress(OSError):  # NFS locks only what is open for writing, which a folder cannot be.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
-def _write_manifest(destination: Path, files: dict[str, str]) -> None:
-    text = json.dumps({"version": FORMAT_VERSION, "files": files}, indent=1, sort_keys=True)
-    write_atomically(destination / MANIFEST, text.encode() + b"\n")
+def _carry_out(update: Update, port: TreePort, copy: Path) -> None:
+    replaced = (
+        name for name, new in update.writes.items() if (now := update.found(name)) and is_folder(now) != is_folder(new)
+    )
+    for name in sorted([*update.removals, *replaced], reverse=True):
+        if not is_folder(update.found(name)):
+            (copy / name).unlink()
+        elif not any((copy / name).iterdir()):
+            (copy / name).rmdir()
+    for name, entry in update.writes.items():
+        # A first copy keeps its time, so that stale build products stay stale; an update must look new to make.
+        _write(port, name, entry, copy / name, keep_time=name not in update.written)
+    for name, mode in update.modes.items():
+        (copy / name).chmod(mode)
+
+
+def _write(port: TreePort, name: str, entry: Entry, path: Path, *, keep_time: bool) -> None:
+    with replacing(path) as temporary:
+        if is_folder(entry):
+            temporary.mkdir()
+        elif entry.content.startswith(LINK):
+            temporary.symlink_to(entry.content.removeprefix(LINK))
+        elif name in port.files:
+            temporary.write_bytes(port.files[name])
+        else:
+            (shutil.copy2 if keep_time else shutil.copyfile)(port.root / name, temporary)
+        if entry.mode is not None:
+            temporary.chmod(entry.mode)

@@ -1,7 +1,8 @@
-"""Read the settings from `hipport.toml`, or from `[tool.hipport]` in `pyproject.toml`."""
+"""Find and read the settings: `hipport.toml`, or `[tool.hipport]` in `pyproject.toml`."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,35 +11,63 @@ from hipport.errors import HipportError
 from hipport.settings import Settings
 
 FORMAT_VERSION = 1
+_SECTION = ("tool", "hipport")
+_Keys = tuple[str, ...]
+
+
+class _WrongValueError(HipportError):
+    def __init__(self, message: str, *keys: str) -> None:
+        super().__init__(message)
+        self.keys = keys
 
 
 def load_settings(start: Path) -> Settings:
     """The settings nearest above a file or folder, looking no further than the top of its git repository."""
-    start = start.absolute()
+    start = Path(os.path.realpath(start))
     for folder in (start, *start.parents):
-        own, shared = folder / "hipport.toml", folder / "pyproject.toml"
-        if own.is_file():
-            return _read(own, ())
-        if shared.is_file() and b"tool.hipport" in shared.read_bytes():
-            return _read(shared, ("tool", "hipport"))
+        for name in ("hipport.toml", "pyproject.toml"):
+            if (folder / name).is_file() and (settings := _read(folder / name)):
+                return settings
         if (folder / ".git").exists():
             break
     return Settings()
 
 
-def _read(file: Path, section: tuple[str, ...]) -> Settings:
+def _read(file: Path) -> Settings | None:
+    is_shared = file.name == "pyproject.toml"
+    data = file.read_bytes()
+    if is_shared and not re.search(rb"hipport|\\[uU]00", data.replace(b"\0", b"")):
+        return None
     import tomllib
 
     try:
-        text = file.read_text(encoding="utf-8-sig")
-        table = tomllib.loads(text)
+        text = data.decode("utf-8-sig")
+        document = tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise HipportError(f"{file}: not saved as UTF-8, which TOML requires") from error
     except tomllib.TOMLDecodeError as error:
         raise HipportError(f"{file}: {error}") from error
-    for name in section:
-        table = table.get(name, {})
-    fields: dict[str, Any] = {"folder": str(file.parent)}
+    has_section = _lookup(document, _SECTION) is not None
+    if is_shared and not has_section:
+        return None
+    section = _SECTION if is_shared or (has_section and len(document) == 1) else ()
+    try:
+        return Settings(folder=str(file.parent), **_fields(_lookup(document, section)))
+    except _WrongValueError as error:
+        keys = (*section, *error.keys)
+        raise HipportError(f"{file}:{_line_of(keys, text)}: {'.'.join(error.keys or keys)}: {error}") from error
+
+
+def _lookup(table: object, keys: _Keys) -> object:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
+
+
+def _fields(table: object) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise _WrongValueError("must be one table, as under [tool.hipport]")
+    fields: dict[str, Any] = {}
     for key, value in table.items():
         field = key.replace("-", "_")
         try:
@@ -46,15 +75,23 @@ def _read(file: Path, section: tuple[str, ...]) -> Settings:
                 raise HipportError(f"no such setting; there are {', '.join(_READERS).replace('_', '-')}")
             fields[field] = _READERS[field](value)
         except HipportError as error:
-            raise HipportError(f"{file}:{_line_of(key, text, section)}: {key}: {error}") from error
+            raise _WrongValueError(str(error), key, *getattr(error, "keys", ())) from error
     fields.pop("version", None)
-    return Settings(**fields)
+    return fields
 
 
-def _line_of(key: str, text: str, section: tuple[str, ...]) -> int:
-    start = max(text.find(".".join(section)), 0)
-    match = re.compile(rf"""(?m)^[ \t\[]*(?:[\w.]*\.)?["']?{re.escape(key)}\b""").search(text, start)
-    return text.count("\n", 0, match.start() if match else start) + 1
+def _line_of(keys: _Keys, text: str) -> int:
+    """tomllib keeps no positions, so find the mention of the key whose renaming renames the key."""
+    import tomllib
+
+    for start in (match.start() for match in re.finditer(re.escape(keys[-1]), text)):
+        try:
+            renamed = tomllib.loads(f"{text[:start]}_{text[start:]}")
+        except tomllib.TOMLDecodeError:
+            continue
+        if _lookup(renamed, (*keys[:-1], f"_{keys[-1]}")) is not None:
+            return text.count("\n", 0, start) + 1
+    return _line_of(keys[:-1], text) if keys[1:] else 1
 
 
 def _texts(value: object) -> tuple[str, ...]:
@@ -64,27 +101,51 @@ def _texts(value: object) -> tuple[str, ...]:
     return tuple(items)
 
 
+def _names(value: object) -> frozenset[str]:
+    return frozenset(" ".join(_texts(value)).replace(",", " ").split())
+
+
 def _rules(value: object) -> frozenset[str]:
     from hipport.porter.catalogue import known_rules
 
-    return known_rules(_texts(value))
+    return known_rules(_names(value))
 
 
-def _mappings(value: object) -> tuple[tuple[str, str], ...]:
-    if not isinstance(value, dict):
+def _excludes(value: object) -> tuple[str, ...]:
+    from hipport.project.discovery import parse_excludes
+
+    patterns = tuple(line for text in _texts(value) for line in text.splitlines())
+    parse_excludes(patterns)
+    return patterns
+
+
+def _mappings(value: object, keys: _Keys = ()) -> Iterator[tuple[str, str]]:
+    """TOML reads a name with a dot, such as fast.cuh, as a table unless it is quoted."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _mappings(inner, (*keys, key))
+    elif not keys:
         raise HipportError('must be a table with lines such as cudaThing = "hipThing"')
-    for cuda, hip in value.items():
-        if not isinstance(hip, str) or not re.fullmatch(r"[^\r\n]+", hip):
-            raise HipportError(f"the value of {cuda} must be one line of text; quote a key that holds a dot")
-    return tuple(value.items())
+    elif isinstance(value, str) and re.fullmatch(r"[^\r\n]+", value):
+        yield ".".join(keys), value
+    else:
+        raise _WrongValueError("must be one line of text", *keys)
 
 
-def parse_level(value: object) -> tuple[int, int]:
-    """A CUDA release or a compute capability, such as 12.4."""
-    match = re.fullmatch(r"(\d{1,2})(?:\.(\d))?", str(value))
+def _cuda_version(value: object) -> tuple[int, int]:
+    """As 12.4, as 12.4.1, or as CUDA_VERSION has it: 12040."""
+    match = re.fullmatch(r"(1?\d)(?:\.(\d)(?:\.\d+)?|0(\d)0)?", str(value))
     if match is None:
-        raise HipportError(f'must be a major and a minor number, such as "12.4" or "8.0", not {value!r}')
-    return int(match[1]), int(match[2] or 0)
+        raise HipportError(f'must be a major and a minor number, such as "12.4", not {value!r}')
+    return int(match[1]), int(match[2] or match[3] or 0)
+
+
+def _compute_capability(value: object) -> tuple[int, int]:
+    """As 8.6, or as nvcc and CMake spell it: 86 or sm_86. Below 20, a lone number is a major one."""
+    match = re.fullmatch(r"(1?\d)(?:\.(\d))?|(?:sm_|compute_)?([2-9]|1\d)(\d)[af]?", str(value))
+    if match is None:
+        raise HipportError(f'must be a major and a minor number, such as "8.0" or 80, not {value!r}')
+    return int(match[1] or match[3]), int(match[2] or match[4] or 0)
 
 
 def _version(value: object) -> int:
@@ -96,10 +157,10 @@ def _version(value: object) -> int:
 _READERS: dict[str, Callable[[object], object]] = {
     "version": _version,
     "targets": lambda value: parse_targets(_texts(value)),
-    "exclude": _texts,
+    "exclude": _excludes,
     "ignore": _rules,
-    "mappings": _mappings,
-    "amd_macros": lambda value: frozenset(_texts(value)),
-    "cuda_version": parse_level,
-    "compute_capability": parse_level,
+    "mappings": lambda value: tuple(_mappings(value)),
+    "amd_macros": _names,
+    "cuda_version": _cuda_version,
+    "compute_capability": _compute_capability,
 }

@@ -41,6 +41,8 @@ class TreePort(NamedTuple):
     findings: list[Finding]
     ported: Counter[tuple[str, str]]
     """How many constructs were simply ported, by file and library."""
+    origin: Path = Path()
+    """The folder or the file that was ported."""
 
 
 def read_tree(path: Path, settings: Settings) -> Tree:
@@ -63,7 +65,7 @@ def port_tree(path: Path, settings: Settings, *, routine: bool = True, progress:
     """Port a folder or a file. Without `routine`, plain renames are counted and not kept as findings."""
     tree = read_tree(path, settings)
     chosen = None if path.is_dir() else tree.names
-    return port_files(tree, settings, chosen, routine=routine, progress=progress)
+    return port_files(tree, settings, chosen, routine=routine, progress=progress)._replace(origin=path.resolve())
 
 
 def port_files(
@@ -115,7 +117,7 @@ def _gathered(tree: Tree, results: dict[str, FileResult], more: Iterable[Finding
             files[name] = helper_text(helper)
     findings = [*_once_per_library(finding for result in results.values() for finding in result.findings), *more]
     counts = Counter({(name, key): count for name, result in results.items() for key, count in result.ported.items()})
-    return TreePort(tree.root, tree.names, files, findings, counts)
+    return TreePort(tree.root, tree.names, files, findings, counts, tree.root)
 
 
 def _once_per_library(findings: Iterable[Finding]) -> Iterator[Finding]:

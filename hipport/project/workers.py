@@ -5,8 +5,10 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
+from hipport.errors import HipportError
 from hipport.porter.sources import Ported, port_unit
 from hipport.project.neighbours import TreeFiles
 from hipport.text.findings import Finding
@@ -72,12 +74,36 @@ def _port_inherited(name: str) -> tuple[str, FileResult]:
     return _port_one(name, *_inherited[-1])
 
 
-def _shared(names: Sequence[str], neighbours: TreeFiles, routine: bool, cores: int) -> Iterator[tuple[str, FileResult]]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+def _start_worker(neighbours: TreeFiles, routine: bool) -> None:
+    import signal
+    import threading
+    from multiprocessing import parent_process
 
-    pool = ProcessPoolExecutor(cores, get_context("fork"), _inherited.append, ((neighbours, routine),))
-    try:
-        yield from pool.map(_port_inherited, names, chunksize=max(1, min(32, len(names) // (4 * cores))))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the parent's to answer.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    _inherited.append((neighbours, routine))
+
+
+def _shared(names: Sequence[str], neighbours: TreeFiles, routine: bool, cores: int) -> Iterator[tuple[str, FileResult]]:
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import current_process, get_context
+
+    with ExitStack() as stack:
+        results: Iterator[tuple[str, FileResult]] = (_port_one(name, neighbours, routine) for name in names)
+        try:
+            # The work stays here if the system has no semaphores or processes to spare, or allows no children.
+            with suppress(OSError, NotImplementedError):
+                if not current_process().daemon:
+                    pool = ProcessPoolExecutor(cores, get_context("fork"), _start_worker, (neighbours, routine))
+                    stack.callback(pool.shutdown, cancel_futures=True)
+                    results = pool.map(_port_inherited, names, chunksize=max(1, min(32, len(names) // (4 * cores))))
+            yield from results
+        except BrokenProcessPool as error:
+            raise HipportError("a worker process was killed, most likely for lack of memory") from error

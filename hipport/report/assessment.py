@@ -1,6 +1,7 @@
 """What a check found, in the form that every format starts from."""
 
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 from hipport.project.checking import Checked
@@ -15,6 +16,8 @@ class Assessment(NamedTuple):
     """Its findings are the ones to show."""
     known: int = 0
     """How many more the baseline hides."""
+    folder: Path = Path()
+    """Where the search for the settings and the baseline began."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -1,8 +1,17 @@
-"""The AMD GPUs in this machine."""
+"""The AMD GPUs in this machine, and the targets to build for."""
 
+import os
 from pathlib import Path
 
+from hipport.database.targets import parse_targets
+from hipport.settings import Settings
+
 KFD_NODES = Path("/sys/class/kfd/kfd/topology/nodes")
+
+
+def default_targets(settings: Settings) -> tuple[str, ...]:
+    """Where the caller names none: those of HIPPORT_ARCH, of the settings file or of the installed GPUs."""
+    return parse_targets([os.environ.get("HIPPORT_ARCH", "")]) or settings.targets or installed_targets()
 
 
 def installed_targets(nodes: Path = KFD_NODES) -> tuple[str, ...]:

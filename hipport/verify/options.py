@@ -9,7 +9,7 @@ from hipport.text.findings import Finding
 from hipport.verify.names import Name
 from hipport.verify.tolerances import Tolerances
 
-DEFAULT_MAX_BYTES = 4 << 30
+DEFAULT_MAX_MIB = 4096
 
 
 class Options(NamedTuple):
@@ -20,7 +20,7 @@ class Options(NamedTuple):
     skip: tuple[str, ...] = ()
     max_launches: int = 0
     """For each kernel. 0 means no limit."""
-    max_bytes: int = DEFAULT_MAX_BYTES
+    max_bytes: int = DEFAULT_MAX_MIB << 20
     """Recording stops once this much distinct memory has been stored."""
     zero_memory: bool = False
     """Zero each fresh allocation, for programs that count on what NVIDIA's driver usually gives them."""

@@ -38,7 +38,7 @@ def translated(line):
         ("-Xlinker=-rpath,/opt/lib", "-Xlinker -rpath -Xlinker /opt/lib"),
         ("-Xcompiler -fno-gnu-unique,-pipe", "-pipe"),
         ("-O0", "-Xarch_host -O0"),
-        ("--optimize 2", "-O2"),
+        ("--optimize 2", "-Xarch_host -O2"),
         ("-std c++11", "-std=c++17"),
         ("--std=c++20", "-std=c++20"),
         ("-DA,B=1 '-DMAX(a,b)=a' -DPAIR={1,2}", "-DA -DB=1 '-DMAX(a,b)=a' -DPAIR={1,2}"),

@@ -22,7 +22,7 @@ def bare(nvcc, monkeypatch, tmp_path):
 
 
 def test_a_missing_nvcc_is_named_with_the_command_that_installs_it(bare):
-    with pytest.raises(HipportError, match=r"pip install 'hipport\[cuda\]'"):
+    with pytest.raises(HipportError, match=r"pip install 'cuda-toolkit\[.*'"):
         cuda.require_nvcc()
 
 

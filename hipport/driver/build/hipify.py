@@ -12,14 +12,17 @@ from hipport.buildfiles.dispatch import is_build_file
 from hipport.database.rows import load_database
 from hipport.errors import HipportError
 from hipport.project.discovery import exclusion, is_helper_file
-from hipport.project.tree import TreePort
+from hipport.project.tree import TreePort, port_tree
+from hipport.project.workers import Progress
 from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.text.source import Source
 from hipport.text.suffixes import is_source
 from hipport.toolchain.hipcc import FOR_AMD, hipcc_command
-from hipport.toolchain.rocm import Rocm
+from hipport.toolchain.rocm import INSTALL_COMMAND, Rocm
 
+HIPIFY_MODES = ("after", "off", "only")
+"""The first is the default."""
 _LOOKS_LIKE_CUDA = rb"(?:__)?(?:cu|CU|nv|NV|nccl|NCCL)\w+"
 _ROCM_HEADER = r"(?:hip|roc|rccl)\w*/[\w/.]+"
 _PROBE = "probe"
@@ -30,6 +33,33 @@ class Proposal(NamedTuple):
     hip: str
     objection: str = ""
     """Why the rename is not made. Empty if it is."""
+
+
+def port_with_hipify(
+    path: Path, settings: Settings, rocm: Rocm, mode: str, *, routine: bool, progress: Progress | None
+) -> tuple[TreePort, list[str]]:
+    """The port, and what to say of hipify-perl's part in it."""
+    script = rocm.tool("hipify-perl")
+    if mode == "only" and script is None:
+        raise HipportError(f"hipify-perl was not found; install ROCm's hipify package, or run `{INSTALL_COMMAND}`")
+    first = port_tree(path, settings, routine=routine, progress=progress)
+    if mode == "off":
+        return first, []
+    if script is None:
+        return first, ["hipify-perl is not installed, so there was no second pass."]
+    if mode == "only":
+        return hipify_alone(first, settings, script), ["Sources: hipify-perl alone, unchecked. Build files: hipport."]
+    proposed = proposals(first, settings, rocm, script)
+    added = tuple((item.cuda, item.hip) for item in proposed if not item.objection)
+    # As mappings, they get all the care that hipport's own renames get.
+    port = (
+        port_tree(path, settings._replace(mappings=(*added, *settings.mappings)), routine=routine) if added else first
+    )
+    changed = b"\n".join(data for name, data in port.files.items() if data != first.files.get(name))
+    lines = [f"  {cuda} -> {hip}" for cuda, hip in added if hip.encode() in changed]
+    title = f"hipify-perl added {len(lines)} name{'s' * (len(lines) > 1)}, whose meaning hipport has not checked:"
+    refused = (f"Not taken from hipify-perl: {cuda} -> {hip}: {why}" for cuda, hip, why in proposed if why)
+    return port, [*([title, *lines] if lines else ["hipify-perl added nothing."]), *refused]
 
 
 def proposals(port: TreePort, settings: Settings, rocm: Rocm, hipify: Path) -> list[Proposal]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hipport.driver.objects import is_compiled
 from hipport.project.atomic import write_atomically
+from hipport.project.manifest import BUILD_RECORD
 
 FORMAT_VERSION = 1
-RECORD = ".hipport-build.json"
 
 
 def compiled_files(folder: Path) -> dict[str, int]:
@@ -32,7 +32,7 @@ class Record:
         self._made: dict[str, list[str]] = {}
         self.is_for_other_targets = False
         try:
-            stored = json.loads((folder / RECORD).read_bytes())
+            stored = json.loads((folder / BUILD_RECORD).read_bytes())
             if stored["version"] == FORMAT_VERSION:
                 self.is_for_other_targets = stored["targets"] != self._targets
                 self._made = {} if self.is_for_other_targets else dict(stored["made"])
@@ -49,7 +49,7 @@ class Record:
     def save(self, arguments: Sequence[str], made: Sequence[str]) -> None:
         self._made[json.dumps(_goals(arguments))] = list(made)
         stored = {"version": FORMAT_VERSION, "targets": self._targets, "made": self._made}
-        write_atomically(self._folder / RECORD, json.dumps(stored, indent=1).encode() + b"\n")
+        write_atomically(self._folder / BUILD_RECORD, json.dumps(stored, indent=1).encode() + b"\n")
 
 
 def _goals(arguments: Sequence[str]) -> list[str]:

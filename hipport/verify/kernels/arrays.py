@@ -11,6 +11,7 @@ from hipport.errors import HipportError
 from hipport.execution.places import parse_place
 from hipport.execution.program import Program
 from hipport.project.settings_file import load_settings
+from hipport.toolchain.targets import default_targets
 from hipport.verify.kernels.arguments import Extent, LaunchBuilder, geometry, given_array
 from hipport.verify.kernels.harness import Harness, KernelChoice
 from hipport.verify.layout import Array
@@ -56,7 +57,8 @@ class DeviceKernel:
         for path in filter(None, (source, port)):
             if not Path(path).is_file():
                 raise HipportError(f"{os.fspath(path)}: no such file")
-        program = Program((Path(source),), tuple(options), load_settings(Path(source)))
+        settings = load_settings(Path(source))
+        program = Program((Path(source),), tuple(options), settings._replace(targets=default_targets(settings)))
         self._choice = KernelChoice(name, parameters)
         self._harness = Harness(
             program,

@@ -1,23 +1,19 @@
 """What `verify` and `record` share."""
 
-import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 
 from hipport.cli.common import print_findings
-from hipport.errors import BuildError
-from hipport.execution.program import DEFAULT_TIME_LIMIT, RunOptions
-from hipport.text.findings import Severity
-from hipport.verify.options import DEFAULT_MAX_BYTES, Options
-from hipport.verify.tolerances import parse_tolerances
+from hipport.execution.program import DEFAULT_TIME_LIMIT
+from hipport.text.findings import Finding, Severity
+from hipport.verify.options import DEFAULT_MAX_MIB
 
-_MIB = 1 << 20
 _LOG_SECONDS = 10.0
 _TERMINAL_SECONDS = 0.2
 _Command = TypeVar("_Command", bound=Callable[..., None])
@@ -37,9 +33,9 @@ def recording_options(command: _Command) -> _Command:
             click.option(
                 "--max-size",
                 type=_positive,
-                default=DEFAULT_MAX_BYTES // _MIB,
+                default=DEFAULT_MAX_MIB,
                 metavar="MIB",
-                help=f"Stop recording after this much distinct memory. Default: {DEFAULT_MAX_BYTES // _MIB}.",
+                help=f"Stop recording after this much distinct memory. Default: {DEFAULT_MAX_MIB}.",
             ),
             click.option(
                 "--time-limit",
@@ -56,29 +52,12 @@ def recording_options(command: _Command) -> _Command:
     return command
 
 
-def options_from(choices: Mapping[str, Any], progress: Callable[[str], None]) -> Options:
-    ignore_lines = choices.get("ignore_lines", ())
-    for pattern in ignore_lines:
-        try:
-            re.compile(pattern)
-        except re.error as error:
-            raise click.UsageError(f"--ignore-lines {pattern!r} is not a regular expression: {error}") from error
-    return Options(
-        run=RunOptions(choices["arguments"], time_limit=choices["time_limit"], jobs=choices["jobs"] or 0),
-        tolerances=parse_tolerances(choices.get("tolerance", ())),
-        only=choices["only"],
-        skip=choices["skip"],
-        max_launches=choices["max_launches"] or 0,
-        max_bytes=choices["max_size"] * _MIB,
-        zero_memory=choices["zero_memory"],
-        ignore_lines=ignore_lines,
-        progress=progress,
-        show_findings=lambda found: print_findings(each for each in found if each.severity is not Severity.NOTE),
-    )
+def print_hazards(findings: Iterable[Finding]) -> None:
+    print_findings(finding for finding in findings if finding.severity is not Severity.NOTE)
 
 
 @contextmanager
-def building(ctx: click.Context) -> Iterator[Callable[[str], None]]:
+def activity_line() -> Iterator[Callable[[str], None]]:
     """Show progress on standard error: one changing line on a terminal, and a line now and then in a log."""
     on_terminal = sys.stderr.isatty()
     erase = "\033[K" if on_terminal else ""
@@ -92,8 +71,5 @@ def building(ctx: click.Context) -> Iterator[Callable[[str], None]]:
 
     try:
         yield show
-    except BuildError as error:
-        click.echo(f"{erase}{str(error).rstrip()}", err=True)
-        ctx.exit(1)
     finally:
         click.echo(erase, err=True, nl=False)

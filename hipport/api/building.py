@@ -1,0 +1,47 @@
+"""Port into a folder, then build there."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from hipport.api.defaults import AnyPath, listed, settings_for
+from hipport.driver.build.hipify import HIPIFY_MODES, port_with_hipify
+from hipport.driver.build.runner import Build, BuildOutcome, run_build
+from hipport.driver.build.systems import Job, system_for
+from hipport.errors import HipportError, system_errors_named
+from hipport.project.output import CopyResult, write_copy
+from hipport.project.tree import TreePort
+from hipport.project.workers import Progress
+from hipport.settings import Settings
+from hipport.toolchain.rocm import require_rocm
+
+
+@system_errors_named()
+def build(
+    path: AnyPath,
+    output: AnyPath,
+    arguments: Sequence[str] = (),
+    *,
+    settings: Settings | None = None,
+    log: Callable[[str], None] = print,
+    hipify: str = HIPIFY_MODES[0],
+    system: str | None = None,
+    notes: bool = False,
+    progress: Progress | None = None,
+    on_ported: Callable[[TreePort, CopyResult, list[str]], None] | None = None,
+) -> BuildOutcome:
+    """`.failure` is empty if `.made` lists the products. `log` gets each line of the build's output.
+
+    `on_ported` is called before the build starts, with the port, the update of the copy and what hipify-perl did.
+    """
+    if hipify not in HIPIFY_MODES or system not in (None, "cmake", "make"):
+        raise HipportError(f"hipify is one of {', '.join(HIPIFY_MODES)}, and system is cmake, make or None")
+    source, arguments = Path(path), listed(arguments)
+    chosen = system_for(source, system, arguments)
+    rocm = require_rocm()
+    settings = settings_for(path, settings)
+    port, remarks = port_with_hipify(source, settings, rocm, hipify, routine=notes, progress=progress)
+    copied = write_copy(port, Path(output))
+    if on_ported:
+        on_ported(port, copied, remarks)
+    job = Job(Path(output).absolute(), rocm, settings.effective_targets, arguments)
+    return run_build(Build(source, port, settings, chosen, job, as_ported=hipify == "only"), log)

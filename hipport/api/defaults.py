@@ -1,0 +1,32 @@
+"""How every function reads its common arguments."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from hipport.database.targets import parse_targets
+from hipport.errors import system_errors_named
+from hipport.project.settings_file import load_settings
+from hipport.settings import Settings
+from hipport.toolchain.targets import default_targets
+
+AnyPath = str | os.PathLike[str]
+
+
+@system_errors_named()
+def settings_for(
+    path: AnyPath = ".", settings: Settings | None = None, *, arch: Sequence[str] = (), exclude: Sequence[str] = ()
+) -> Settings:
+    """The given settings, or else those found above a path, with their targets settled.
+
+    Targets come from `arch`, the given settings, HIPPORT_ARCH, the settings file, then the installed GPU.
+    """
+    named = parse_targets(listed(arch)) or parse_targets(listed(settings.targets) if settings else ())
+    settings = settings or load_settings(Path(path))
+    targets = named or default_targets(settings)
+    return settings._replace(targets=targets, exclude=(*listed(settings.exclude), *listed(exclude)))
+
+
+def listed(items: Sequence[str]) -> tuple[str, ...]:
+    """A lone string is one item, and not its letters."""
+    return (items,) if isinstance(items, str) else tuple(items)

@@ -1,0 +1,62 @@
+"""Port a project, and put the port somewhere."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hipport.api.defaults import AnyPath, settings_for
+from hipport.errors import system_errors_named
+from hipport.project import in_place, output
+from hipport.project.patch import unified_diff
+from hipport.project.tree import TreePort, port_tree
+from hipport.project.workers import Progress
+from hipport.settings import Settings
+
+if TYPE_CHECKING:
+    from hipport.project.branch import BranchResult
+
+
+@system_errors_named()
+def port(
+    path: AnyPath,
+    output: AnyPath | None = None,
+    *,
+    settings: Settings | None = None,
+    notes: bool = True,
+    progress: Progress | None = None,
+) -> TreePort:
+    """Port a file or a project. With `output`, write the ported copy there, as `port -o` does.
+
+    Without `notes`, plain renames are counted and not kept as findings. `progress` is told how many files are done.
+    """
+    result = port_tree(Path(path), settings_for(path, settings), routine=notes, progress=progress)
+    if output is not None:
+        write_copy(result, output)
+    return result
+
+
+@system_errors_named()
+def write_copy(port: TreePort, folder: AnyPath) -> output.CopyResult:
+    """Make or update a ported copy."""
+    return output.write_copy(port, Path(folder))
+
+
+@system_errors_named()
+def write_in_place(port: TreePort) -> list[Path]:
+    """Replace the originals. Returns the backups of those that git does not hold."""
+    return in_place.write_in_place(port)
+
+
+@system_errors_named()
+def as_patch(port: TreePort) -> bytes:
+    """For `git apply` or `patch -p1`."""
+    return b"".join(unified_diff(port))
+
+
+@system_errors_named()
+def port_to_branch(
+    path: AnyPath, name: str, *, settings: Settings | None = None, notes: bool = True, progress: Progress | None = None
+) -> "BranchResult":
+    """Commit the port of HEAD to a branch. `.conflicts` is empty if that went well."""
+    from hipport.project import branch
+
+    return branch.port_to_branch(Path(path), name, settings_for(path, settings), routine=notes, progress=progress)

@@ -1,0 +1,52 @@
+"""Build a program and run it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from hipport.api.defaults import AnyPath, listed, settings_for
+from hipport.errors import HipportError, system_errors_named
+from hipport.execution.engines import engine_for
+from hipport.execution.places import parse_place
+from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT, Extras, Program, RunOptions, RunOutcome
+from hipport.settings import Settings
+from hipport.text.findings import Finding
+
+
+@system_errors_named()
+def run(
+    *files: AnyPath,
+    on: str,
+    options: Sequence[str] = (),
+    arguments: Sequence[str] = (),
+    settings: Settings | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    jobs: int = 0,
+    fill: int = DEFAULT_FILL,
+    lockstep: bool = False,
+    reverse: bool = False,
+    allow_stray_reads: bool = False,
+    capture: bool = True,
+    on_built: Callable[[Sequence[Finding], Sequence[str]], None] | None = None,
+) -> RunOutcome:
+    """Raises `BuildError` if the program does not compile. Without `capture` it runs on this process's streams.
+
+    `on_built` is called before it starts, with the port's findings and the libraries that hipport stands in for.
+    """
+    engine = engine_for(parse_place(on))
+    built = engine.build(program_of(files, options, settings), Extras())
+    if on_built:
+        on_built(built.findings, built.stand_ins)
+    how = RunOptions(listed(arguments), capture=capture, time_limit=time_limit, jobs=jobs, fill=fill)
+    return engine.run(built, how._replace(lockstep=lockstep, reverse=reverse, allow_stray_reads=allow_stray_reads))
+
+
+def program_of(files: Sequence[AnyPath], options: Sequence[str], settings: Settings | None) -> Program:
+    if not files:
+        raise HipportError("name at least one source file")
+    sources = tuple(map(Path, files))
+    for source in sources:
+        if not source.is_file():
+            raise HipportError(
+                f"{source}: {'is a folder; name its source files' if source.is_dir() else 'no such file'}"
+            )
+    return Program(sources, listed(options), settings_for(sources[0], settings))
