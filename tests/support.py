@@ -14,6 +14,10 @@ def hipport(*args, stdin="", cwd=None, env=None):
     return subprocess.run(command, input=stdin, capture_output=True, text=isinstance(stdin, str), cwd=cwd, env=env)
 
 
+def git(folder, *arguments):
+    return subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
 def write_files(root, files):
     """Make a tree from {relative path: text or bytes}."""
     for name, content in files.items():

@@ -17,7 +17,8 @@ def is_makefile(path: str) -> bool:
     other = (
         r"\.(?:am|in|sh|bash|bat|cmd|ps1|py|pl|js|lua|go|md|rst|txt|html|pdf|png|json|ya?ml|log|exe|bak|orig|prehip)$"
     )
-    return bool(named) and not (re.search(other, name) or suffixes.is_source(name) or suffixes.is_binary(name))
+    is_code = suffixes.is_source(name) or suffixes.is_hip(name) or suffixes.is_binary(name)
+    return bool(named) and not (is_code or re.search(other, name))
 
 
 def is_cmake(path: str) -> bool:

@@ -28,10 +28,12 @@ def prepare_streams() -> None:
 
 def _unencodable(error: UnicodeError) -> tuple[str | bytes, int]:
     """A file name that is not in the locale's encoding is printed as its bytes, and other characters as escapes."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
     try:
         return codecs.lookup_error("surrogateescape")(error)
     except UnicodeError:
-        return codecs.lookup_error("backslashreplace")(error)
+        return codecs.backslashreplace_errors(error)
 
 
 def last_words(text: str = "") -> None:

@@ -44,9 +44,9 @@ def write_copy(port: TreePort, destination: Path) -> CopyResult:
             if left.at(temporary_for(Path(name)).as_posix()):
                 discard(temporary_for(copy / name))
         update = Update(port, copy, manifest)
-        write_manifest(copy, update.manifest_meanwhile)
+        write_manifest(copy, update.manifest_meanwhile())
         _carry_out(update, port, copy)
-        write_manifest(copy, update.manifest_afterwards)
+        write_manifest(copy, update.manifest_afterwards())
 
     def files(names: list[str]) -> list[str]:
         return sorted(name for name in names if not (is_folder(update.written.get(name)) or is_helper_file(name)))

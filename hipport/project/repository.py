@@ -39,7 +39,7 @@ class Repository:
 
         Both are zeros for a deleted file. `kinds` are those of git's --diff-filter.
         """
-        found = records(git(self.folder, "diff-tree", "-rz", f"--diff-filter={kinds}", old, new))
+        found = records(git(self.folder, "diff-tree", "-r", "-z", f"--diff-filter={kinds}", old, new))
         fields = (details.split() for details in found[::2])
         return {name: (mode, blob) for (_, mode, _, blob, _), name in zip(fields, found[1::2], strict=True)}
 

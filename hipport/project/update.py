@@ -24,10 +24,10 @@ class Update:
         self._others = [origin for origin in manifest.origins if not self._succeeds(origin)]
         self._owners = {name: origin for origin in self._others for name in origin.names}
 
-        gone = sorted(self.written.keys() - self._wanted.keys() - self._owners.keys())
-        self.removals = {name for name in gone if self._is_untouched(name)}
+        self._gone = sorted(self.written.keys() - self._wanted.keys() - self._owners.keys())
+        self.removals = {name for name in self._gone if self._is_untouched(name)}
         """A folder among them stays if it is not empty by then."""
-        self.kept = [name for name in gone if name not in self.removals and self.found(name)]
+        self.kept = [name for name in self._gone if name not in self.removals and self.found(name)]
         """What the user has changed."""
         self.writes: dict[str, Entry] = {}
         self.modes: dict[str, int] = {}
@@ -36,17 +36,20 @@ class Update:
             others = f" ({len(refusals) - 1} more like it)" if len(refusals) > 1 else ""
             raise HipportError(f"{refusals[0]}{others}; move it away or name another folder. Nothing was written")
 
-    @property
     def manifest_meanwhile(self) -> Manifest:
         pending = {name: entry for name, entry in self._wanted.items() if name in self.writes or name in self.modes}
-        names = self._origin.names | (self.written.keys() - self._owners.keys())
-        files = {**self.written, **{name: entry for name, entry in self._wanted.items() if name not in pending}}
-        return Manifest([*self._others, self._origin._replace(names=names)], files, pending)
+        settled = {name: entry for name, entry in self._wanted.items() if name not in pending}
+        return Manifest(self._origins(self._gone), {**self.written, **settled}, pending)
 
-    @property
     def manifest_afterwards(self) -> Manifest:
-        theirs = {name: entry for name, entry in self.written.items() if name in self._owners}
-        return Manifest([*self._others, self._origin], {**theirs, **self._wanted}, {})
+        """What the project has lost and the user has kept stays on record, to be removed once that loses nothing."""
+        is_there = Contents(self._copy).at
+        left = {name for name in self._gone if is_there(name)}
+        earlier = {name: entry for name, entry in self.written.items() if name in self._owners or name in left}
+        return Manifest(self._origins(left), {**earlier, **self._wanted}, {})
+
+    def _origins(self, also_owned: Iterable[str]) -> list[Origin]:
+        return [*self._others, self._origin._replace(names=self._origin.names.union(also_owned))]
 
     def _after_interruption(self, manifest: Manifest) -> dict[str, Entry]:
         """What hipport has written, counting the steps that an unfinished run got to."""

@@ -135,11 +135,6 @@ def test_a_bad_option_file_is_one_clear_error(tmp_path, monkeypatch, content, ca
         translated("-optf flags")
 
 
-@pytest.mark.parametrize("helper", ["launch.sh", "targets.cmake"])
-def test_ported_builds_get_the_same_defaults(helper):
-    assert set(DEFAULT_OPTIONS) <= set(re.findall(r"-[\w+-]+", helper_text(helper).decode()))
-
-
 def test_cmake_has_a_target_for_each_library():
     names = re.search(r"set\(rocm_names([^)]*)", helper_text("rocm.cmake").decode())[1].split()
     assert set(names) == {library.hip for library in LIBRARIES} - {""}

@@ -1,7 +1,5 @@
-import subprocess
-
 import pytest
-from support import hipport, write_files
+from support import git, hipport, write_files
 
 SOURCE = "void release(void *p) { cudaFree(p); }\n" + "\n" * 5 + "int tile = 16;\n" + "\n" * 5 + "int limit = 1;\n"
 
@@ -11,7 +9,7 @@ class Repository:
         self.root = root
 
     def git(self, *args):
-        return subprocess.run(["git", *args], cwd=self.root, check=True, capture_output=True, text=True).stdout
+        return git(self.root, *args)
 
     def commit(self, branch, old, new):
         self.git("switch", "-q", branch)
@@ -26,13 +24,12 @@ class Repository:
 
 @pytest.fixture
 def repository(tmp_path):
+    tmp_path /= "repository"
     write_files(tmp_path, {"a.cu": SOURCE, "tool.cu": "int lanes = warpSize;\n", ".gitignore": "*.tmp.cu\n"})
     (tmp_path / "tool.cu").chmod(0o755)
     (tmp_path / "link.cu").symlink_to("a.cu")
     made = Repository(tmp_path)
     made.git("init", "-qb", "main")
-    made.git("config", "user.name", "Test")
-    made.git("config", "user.email", "test@example.invalid")
     made.git("add", ".")
     made.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
     (tmp_path / "module").mkdir()
@@ -105,3 +102,80 @@ def test_a_folder_of_the_repository_is_ported_alone(repository):
     changed = repository.git("diff", "--name-only", "main", "hip").splitlines()
     assert "gpu/b.cu" in changed
     assert all(name.startswith("gpu/") for name in changed)
+
+    git(write_files(repository.root, {"more/c.cu": SOURCE}), "add", "more")
+    repository.git("commit", "-qm", "Add another")
+    assert "holds the port of gpu/b.cu" in hipport("port", repository.root / "more", "--branch", "hip").stderr
+
+
+def amend(repository):
+    repository.git("commit", "-qa", "--amend", "--no-edit")
+
+
+def squash(repository):
+    repository.git("commit", "-qam", "Use smaller tiles")
+    message = repository.git("log", "-2", "--reverse", "--format=%B")
+    repository.git("reset", "--soft", "HEAD~")
+    repository.git("commit", "-q", "--amend", "-m", message)
+
+
+def amend_and_rebase(repository):
+    amend(repository)
+    repository.git("switch", "-q", "main")
+    repository.git("commit", "--allow-empty", "-m", "Move on")
+    repository.git("rebase", "-q", "main", "hip")
+
+
+@pytest.mark.parametrize("rewrite", [amend, squash, amend_and_rebase])
+@pytest.mark.parametrize("cloned", [False, True])
+def test_a_fix_put_into_the_ports_own_commit_is_kept(repository, rewrite, cloned, tmp_path):
+    repository.port()
+    repository.git("switch", "-q", "hip")
+    (repository.root / "a.cu").write_text(repository.git("show", "hip:a.cu").replace("tile = 16", "tile = 8"))
+    rewrite(repository)
+    repository.git("switch", "-q", "main")
+    if cloned:  # A clone has neither a local branch nor the tree that hipport made.
+        repository.git("clone", "-q", repository.root.as_uri(), tmp_path / "clone")
+        repository = Repository(tmp_path / "clone")
+
+    repository.commit("main", "limit = 1", "limit = cudaSuccess")
+    said = repository.port().stdout
+    assert "Kept as your changes: a.cu\n" in said
+    assert ("Continued from origin/hip" in said) == cloned
+    repository.commit("main", "cudaFree", "cudaFreeHost")
+    assert "Kept as" not in repository.port().stdout
+    repository.port("fresh")
+    assert repository.git("diff", "--numstat", "--summary", "fresh", "hip") == "1\t1\ta.cu\n"
+    assert "tile = 8" in repository.git("show", "hip:a.cu")
+
+
+def test_the_branch_follows_modes_links_and_deletions(repository):
+    repository.port()
+    repository.commit("hip", "tile = 16", "tile = 8")
+    (repository.root / "link.cu").unlink()
+    (repository.root / "tool.cu").unlink()
+    (repository.root / "a.cu").chmod(0o755)
+    git(write_files(repository.root, {"link.cu/inner.cu": SOURCE}), "add", "-A")
+    repository.git("commit", "-qm", "Rearrange")
+    repository.port()
+    repository.port("fresh")
+    assert repository.git("diff", "--numstat", "--summary", "fresh", "hip") == "1\t1\ta.cu\n"
+
+
+def test_a_remote_branch_that_has_gone_its_own_way_is_named(repository, tmp_path):
+    repository.port()
+    repository.git("clone", "-q", repository.root, tmp_path / "clone")
+    clone = Repository(tmp_path / "clone")
+    clone.commit("hip", "limit = 1", "limit = 2")
+    repository.commit("hip", "tile = 16", "tile = 8")
+    clone.git("fetch", "-q")
+    assert "origin/hip has commits that hip lacks" in clone.port().stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("Makefile", "status"), ("data.txt", "add ."), (".gitignore", "status"), ("tool.cu", "rm -qf tool.cu")],
+)
+def test_every_kind_of_uncommitted_change_is_named(repository, name, command):
+    git(write_files(repository.root, {name: "new"}), *command.split())
+    assert f"are not in it ({name})" in repository.port().stdout

@@ -1,20 +1,14 @@
 """What `hipport check` reads and reports: paths, git's index and history, the baseline and the choice of rules."""
 
 import json
-import subprocess
 
 import pytest
-from support import hipport, write_files
+from support import git, hipport, write_files
 
 BLOCKED = "void f() { cudaOccupancyMaxActiveClusters(); }\n"
 OTHER = "void g() { cudaOccupancyMaxActiveClusters(); }\n"
 CLEAN = "void f() { cudaFree(0); }\n"
 LARGE = "__global__ void k(char* p) { __shared__ char tile[100000]; *p = tile[*p]; }\n"
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
 
 
 def commit(folder, files):
@@ -46,6 +40,15 @@ def test_one_file_is_read_among_the_repositorys_headers(repository):
     own = "inline void cudaOccupancyMaxActiveClusters() {}\n"
     write_files(repository, {"src/a.cu": "#include <own.h>\n" + BLOCKED, "include/own.h": own})
     assert places(repository, "src/a.cu") == []
+
+
+def test_a_file_of_any_name_is_read_if_a_source_includes_it(repository):
+    commit(repository, {"a.cu": '#include "ops/all.inc"\n', "ops/all.inc": '#include "one.def"\n', "ops/one.def": ""})
+    git(write_files(repository, {"ops/one.def": BLOCKED, "ops/unused.def": BLOCKED}), "add", ".")
+    calls = [[], ["ops/one.def", "ops/unused.def"], ["--staged"], ["--since", "HEAD"]]
+    assert [places(repository, *call) for call in calls] == [["ops/one.def:1"]] * 4
+    said = [hipport("check", *quiet, "ops/unused.def", cwd=repository).stderr for quiet in ([], ["--quiet"])]
+    assert ["is skipped" in text for text in said] == [True, False]
 
 
 def test_findings_depend_on_the_target(tmp_path):

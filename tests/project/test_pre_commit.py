@@ -6,15 +6,18 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 import yaml
 from support import REPO, write_files
 
-from hipport.project.checking import is_checkable
+from hipport.project.discovery import is_checkable
+from hipport.text.suffixes import CUDA, CXX, HEADERS, C
 
 WGMMA = '__global__ void k() { asm volatile("wgmma.fence.sync.aligned;"); }\n'
 CLEAN = "__global__ void k(float* p) { *p = __shfl_xor_sync(~0u, *p, 1); }\n"
 
 
+@pytest.mark.slow
 def test_the_hook_stops_wgmma_and_lets_clean_code_through(tmp_path):
     environment = {
         **os.environ,
@@ -55,5 +58,9 @@ def test_the_hook_stops_wgmma_and_lets_clean_code_through(tmp_path):
 
 def test_the_hook_is_given_what_check_reads():
     (hook,) = yaml.safe_load((REPO / ".pre-commit-hooks.yaml").read_text())
-    names = ["a.cu", "A.CUH", "x/b.hpp", "c.h.in", "Makefile", "x/y.mk", "x/CMakeLists.txt", "a.md", "a.hip", "a.cu.o"]
-    assert [name for name in names if re.search(hook["files"], name)] == list(filter(is_checkable, names))
+    endings = [*HEADERS, *CXX, *C, *CUDA, ".mk", ".mak", ".cmake", ".py", ".sh", ".inc", ".gpu", ".toml", ".txt", ""]
+    endings += [f".{word}" for word in re.findall(r"\w+", hook["files"].replace("?", ""))]
+    stems = ["a", "x/A", "Makefile", "make", "pyproject", "CMakeLists"]
+    names = [stem + ending + more for stem in stems for ending in endings for more in ("", ".in")]
+    assert [name for name in names if is_checkable(name) and not re.search(hook["files"], name)] == []
+    assert [name for name in ("a.def", "a.md", "a.cu.o") if re.search(hook["files"], name)] == ["a.def"]
