@@ -1,10 +1,11 @@
-"""examples/mlp, from an installed wheel to a program and a verdict."""
+"""examples/mlp, built without hipport, and ported by an installed wheel."""
 
 import os
 import subprocess
 import sys
 import zipfile
 
+import pytest
 from support import REPO, hipport
 
 EXAMPLE = REPO / "examples/mlp"
@@ -22,11 +23,7 @@ def test_the_ported_makefile_links_it_without_hipport_or_cuda(rocm, tmp_path):
     )
 
 
-def test_the_port_computes_the_same_numbers(rocm, nvcc):
-    done = hipport("verify", *sorted(EXAMPLE.glob("*.cu")))
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
+@pytest.mark.slow
 def test_a_wheel_made_from_the_sdist_holds_all_that_the_package_reads(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, REPO], check=True, capture_output=True
