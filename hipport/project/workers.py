@@ -1,11 +1,12 @@
 """Port many sources, on all cores when there are enough of them to repay the start of the processes."""
 
 import os
+import signal
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from hipport.errors import HipportError
@@ -75,7 +76,6 @@ def _port_inherited(name: str) -> tuple[str, FileResult]:
 
 
 def _start_worker(neighbours: TreeFiles, routine: bool) -> None:
-    import signal
     import threading
     from multiprocessing import parent_process
 
@@ -87,8 +87,19 @@ def _start_worker(neighbours: TreeFiles, routine: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the parent's to answer.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
     threading.Thread(target=end_with_parent, daemon=True).start()
     _inherited.append((neighbours, routine))
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Python drops an exception that a signal raises in the midst of a fork."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _shared(names: Sequence[str], neighbours: TreeFiles, routine: bool, cores: int) -> Iterator[tuple[str, FileResult]]:
@@ -99,7 +110,7 @@ def _shared(names: Sequence[str], neighbours: TreeFiles, routine: bool, cores: i
         results: Iterator[tuple[str, FileResult]] = (_port_one(name, neighbours, routine) for name in names)
         try:
             # The work stays here if the system has no semaphores or processes to spare, or allows no children.
-            with suppress(OSError, NotImplementedError):
+            with suppress(OSError, NotImplementedError), _signals_held():
                 if not current_process().daemon:
                     pool = ProcessPoolExecutor(cores, get_context("fork"), _start_worker, (neighbours, routine))
                     stack.callback(pool.shutdown, cancel_futures=True)

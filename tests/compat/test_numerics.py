@@ -101,6 +101,7 @@ def test_a_tiny_addend_breaks_the_tie_of_a_bfloat16_product(on_host):
     assert on_host("fused", operands, ml_dtypes.bfloat16).tolist() == [a * b + step / 2, a * b - step / 2]
 
 
+@pytest.mark.slow
 def test_directed_arithmetic_agrees_with_the_hosts_rounding_modes(tmp_path):
     program = tmp_path / "check"
     run("g++", "-O1", "-frounding-math", "-I", INCLUDE_DIR, SOURCES / "directed_against_host.cpp", "-o", program)

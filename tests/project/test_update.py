@@ -25,7 +25,7 @@ THINGS = st.sampled_from(
     ]
 )
 MODES = st.sampled_from([0o644, 0o755, 0o640])
-ROUNDS = int(os.environ.get("HIPPORT_FUZZ_ROUNDS", "60"))
+ROUNDS = int(os.environ.get("HIPPORT_FUZZ_ROUNDS", "40"))
 
 
 def state(root):

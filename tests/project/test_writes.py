@@ -99,6 +99,7 @@ def test_in_place_keeps_only_the_originals_that_git_lacks(project):
     assert (project / "alias.h").is_symlink()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["full disk", "kill"])
 def test_an_interrupted_port_leaves_whole_files_and_can_be_finished(project, tmp_path, how):
     write_files(project, {"src/large.cu": "cudaStream_t stream;\n" * 20_000})

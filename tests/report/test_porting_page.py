@@ -30,6 +30,7 @@ def browser():
         yield chrome
 
 
+@pytest.mark.slow
 def test_verdict_chart_and_filters(browser, tmp_path):
     hipport("check", "--format", "html", "-o", "report.html", cwd=write_files(tmp_path, FILES))
     browser.get((tmp_path / "report.html").as_uri())

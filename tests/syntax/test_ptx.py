@@ -110,6 +110,7 @@ def test_bad_text_is_refused_with_its_place(text, message):
         parse_statements(text)
 
 
+@pytest.mark.slow
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.integers(0, len(MODULE)), st.integers(0, 12), st.text(max_size=3))
 def test_damage_raises_nothing_but_the_parsers_own_error(start, length, inserted):

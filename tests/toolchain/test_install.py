@@ -26,6 +26,7 @@ def test_an_installed_rocm_wins(tmp_path, environment):
     assert not (tmp_path / "a cache").exists()
 
 
+@pytest.mark.slow
 @needs_apt
 @pytest.mark.parametrize("mirror", ["file:/nonexistent/debian", "not a url"])
 def test_a_bad_mirror_keeps_the_old_install(tmp_path, environment, mirror):

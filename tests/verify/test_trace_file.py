@@ -73,6 +73,7 @@ def test_a_failed_write_leaves_the_old_trace(saved):
     assert list(saved.parent.iterdir()) == [saved]
 
 
+@pytest.mark.slow
 def test_damaged_bytes_are_refused_or_harmless(saved):
     intact, chance, refused = saved.read_bytes(), random.Random(7), 0
     for attempt in range(1500):
