@@ -58,7 +58,7 @@ def link(
         archives = (archive for folder in compilers.library_dirs for archive in folder.glob("lib*.a"))
         return [*objects, *archives, *Path(__file__).parent.glob("*.py")]
 
-    return cached((name, objects, options, program.options, Path.cwd()), make) / name
+    return cached((name, compilers.gpu, objects, options, program.options, Path.cwd()), make) / name
 
 
 def describe_build(place: Place, executable: Path, compiled: Sequence[CompiledFile], extras: Extras) -> BuiltProgram:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from hipport.database.targets import Target
 from hipport.execution.build_cache import cached
 from hipport.execution.commands import call, read_dependencies
 from hipport.programs import Command
@@ -30,22 +31,12 @@ class DeviceModule(NamedTuple):
     compiled: tuple[CompiledFile, ...]
 
 
-class Gpu(NamedTuple):
-    """The GPU that the CPU engine imitates: `Target` in runtime/target.h."""
-
-    name: str
-    warp_size: int
-    max_shared_bytes: int
-    major: int
-    minor: int
-    lanes_are_independent: bool
-
-
 class Compilers(Protocol):
     """Made for one program and one place."""
 
     @property
-    def gpu(self) -> Gpu: ...
+    def gpu(self) -> Target:
+        """The one that the CPU engine imitates."""
 
     @property
     def host_compiler(self) -> Command:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from hipport.database.targets import Target, nvidia_target
 from hipport.errors import HipportError
 from hipport.execution import blas, positions
 from hipport.execution.build_cache import cached, digest
@@ -16,7 +17,7 @@ from hipport.execution.commands import (
     system_tool,
     together,
 )
-from hipport.execution.compilers import RUNTIME_DIR, CompiledFile, DeviceModule, Gpu
+from hipport.execution.compilers import RUNTIME_DIR, CompiledFile, DeviceModule
 from hipport.execution.places import Place
 from hipport.execution.program import Program
 from hipport.nvcc.arguments import Argument, read_arguments
@@ -31,8 +32,6 @@ _PTX_DIR = Path(__file__).with_name("ptx")
 _ARCHITECTURE_OPTIONS = ("-arch", "-code", "-gencode")
 _GPU_ONLY_OPTIONS = (*_ARCHITECTURE_OPTIONS, "-cudart", "-dlto", "-G")
 _TRANSLATED_CODE = ("-std=c++17", "-O1", "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-w", "-fPIE")
-_SHARED_KIB = {75: 64, 80: 163, 87: 163, 90: 227, 100: 227, 103: 227, 110: 227}
-"""The most that a block can have, by compute capability. The others have 99."""
 
 
 class CudaCompilers:
@@ -53,8 +52,8 @@ class CudaCompilers:
         return [item for given in self._arguments if given.name in names for item in split_list(given.value)]
 
     @property
-    def gpu(self) -> Gpu:
-        return Gpu("cuda", 32, _SHARED_KIB.get(self._capability, 99) * 1024, *divmod(self._capability, 10), True)
+    def gpu(self) -> Target:
+        return nvidia_target(self._capability)
 
     @property
     def host_compiler(self) -> Command:

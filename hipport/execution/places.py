@@ -1,8 +1,8 @@
 """WHERE a program runs."""
 
-import re
 from typing import NamedTuple
 
+from hipport.database.targets import is_processor_name
 from hipport.errors import HipportError
 
 
@@ -28,8 +28,9 @@ class Place(NamedTuple):
 
 
 def parse_place(text: str) -> Place:
-    if not re.fullmatch(r"nvidia|amd|cpu:(cuda|gfx[0-9a-f]{3,4})", text):
+    engine, _, target = text.partition(":")
+    if text not in ("nvidia", "amd", "cpu:cuda") and not (engine == "cpu" and is_processor_name(target)):
         raise HipportError(
             f"cannot run on {text!r}: choose nvidia, amd, cpu:cuda, or cpu: and an AMD target such as cpu:gfx942"
         )
-    return Place(*text.split(":"))
+    return Place(engine, target)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from hipport.database.targets import processor_name
+
 KFD_NODES = Path("/sys/class/kfd/kfd/topology/nodes")
 
 
@@ -22,4 +24,4 @@ def _target_of(properties: Path) -> str | None:
     values = dict(line.partition(" ")[::2] for line in lines)
     # Two decimal digits a part: 90010 is 9.0.10, or gfx90a. Processors are nodes too, with version 0.
     version = int(values.get("gfx_target_version", 0))
-    return f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}" if version else None
+    return processor_name(version // 10000, version // 100 % 100, version % 100) if version else None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from hipport.database.targets import target
+from hipport.database.targets import USUAL_TARGETS, target
 from hipport.errors import HipportError
 from hipport.execution.engines import has_gpu
 from hipport.execution.places import Place
@@ -21,7 +21,6 @@ from hipport.verify.trace_file import open_trace, save_trace
 from hipport.verify.whole_program import compare_runs
 
 _NAN_BYTE = 0xFF
-_TARGET_BY_WIDTH = {64: "gfx942", 32: "gfx1100"}
 
 
 def default_reference() -> Place:
@@ -32,10 +31,9 @@ def default_places(settings: Settings) -> list[Place]:
     """The AMD GPU if there is one. Else the CPU at both widths, as the chosen targets where they have them."""
     if has_gpu(Place("amd")):
         return [Place("amd")]
-    chosen = {
-        target(name).wavefront: name.partition(":")[0] for name in reversed(settings.targets) if "generic" not in name
-    }
-    return [Place("cpu", name) for name in {**_TARGET_BY_WIDTH, **chosen}.values()]
+    targets = map(target, (*USUAL_TARGETS, *reversed(settings.targets)))
+    by_width = {each.wavefront: each.processor for each in targets if not each.is_generic}
+    return [Place("cpu", name) for name in by_width.values()]
 
 
 def with_port(program: Program, files: Sequence[Path]) -> Program:

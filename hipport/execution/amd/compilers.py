@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from hipport.database.hipcc_options import DEFAULT_OPTIONS
-from hipport.database.targets import target
+from hipport.database.targets import Target, target
 from hipport.driver.plan import Plan, header_options, make_plan, refuse_impossible
 from hipport.errors import BuildError, HipportError
 from hipport.execution import positions
 from hipport.execution.amd.retarget import prepare, retarget
 from hipport.execution.build_cache import cached, digest
 from hipport.execution.commands import call, header_names, host_features, read_dependencies, together
-from hipport.execution.compilers import CompiledFile, DeviceModule, Gpu
+from hipport.execution.compilers import CompiledFile, DeviceModule
 from hipport.execution.places import Place
 from hipport.execution.program import Program
 from hipport.nvcc.libraries import LIBRARIES
@@ -50,9 +50,8 @@ class HipCompilers:
         refuse_impossible(self._call)
 
     @property
-    def gpu(self) -> Gpu:
-        name, facts = self._facts.name, self._facts
-        return Gpu(name, facts.wavefront, facts.shared_memory, int(name[3:-2]), int(name[-2]), False)
+    def gpu(self) -> Target:
+        return self._facts
 
     @property
     def host_compiler(self) -> Command:
@@ -135,7 +134,7 @@ class HipCompilers:
             host.unlink()
             return [*Path(__file__).parent.glob("*.py"), Path(positions.__file__)]
 
-        return DeviceModule(symbol, cached((symbol, host_features()), make) / "device.o", compiled)
+        return DeviceModule(symbol, cached((symbol, self._facts, host_features()), make) / "device.o", compiled)
 
     def link_command(self, objects: Sequence[Path], options: Sequence[str], output: Path) -> Command:
         if not self._place.is_emulated:

@@ -6,6 +6,7 @@
 
 #include "descriptor.h"
 #include "epilogue.h"
+#include "target.h"
 #include "vendor.h"
 
 #ifdef HIPPORT_CUDA
@@ -49,10 +50,7 @@ Status check_handle(void* handle) {
 // TF32 needs matrix instructions that only MI300 and later have.
 bool has_kernels_for([[maybe_unused]] ComputeType compute) {
 #ifdef HIPPORT_HIP
-  hipDeviceProp_t device;
-  if (compute == HIPBLAS_COMPUTE_32F_FAST_TF32 && hipGetDeviceProperties(&device, 0) == hipSuccess) {
-    return !std::strncmp(device.gcnArchName, "gfx94", 5) || !std::strncmp(device.gcnArchName, "gfx95", 5);
-  }
+  if (compute == HIPBLAS_COMPUTE_32F_FAST_TF32) return hipport::cpu::target.has_tf32;
 #endif
   return true;
 }

@@ -6,13 +6,15 @@
 
 namespace hipport::cpu {
 
-// The GPU that is imitated.
+// The GPU that is imitated, from the table in database/targets.py.
 struct Target {
   const char* name;
   uint32_t warp_size;
   uint32_t max_shared_bytes;  // For one block, on NVIDIA after the kernel has asked for more than the default.
   int major, minor;
   bool lanes_are_independent;  // Since Volta, a lane that spins does not hold up the rest of its warp.
+  bool has_fnuz_fp8;
+  bool has_tf32;
 };
 
 extern const Target target;

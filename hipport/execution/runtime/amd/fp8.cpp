@@ -13,7 +13,7 @@ class Float8 {
  public:
   explicit Float8(int mantissa_bits)
       : mantissa_bits_(mantissa_bits),
-        is_fnuz_(target.major == 9 && target.minor == 4),
+        is_fnuz_(target.has_fnuz_fp8),
         has_infinity_(!is_fnuz_ && mantissa_bits == 2),
         lowest_exponent_((mantissa_bits == 3 ? -6 : -14) - is_fnuz_),
         largest_(is_fnuz_        ? 0x7f
