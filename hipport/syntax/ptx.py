@@ -11,20 +11,33 @@ from hipport.syntax.ptx_nodes import (
     Label,
     Location,
     Module,
+    Name,
     Operand,
     Statement,
     Variable,
     Vector,
 )
-from hipport.syntax.ptx_operands import OperandReader
+from hipport.syntax.ptx_operands import OperandReader, is_name
 
 SPACES = frozenset({".reg", ".param", ".local", ".shared", ".const", ".global", ".tex"})
 LINKAGES = frozenset({".extern", ".visible", ".weak", ".common"})
 VECTORS = {".v2": 2, ".v4": 4, ".v8": 8}
+_WHOLE_DIRECTIVES = (".version", ".target", ".section", ".file", ";")
+"""Each is one token."""
+_NESTING = {"{": 1, "(": 1, "}": -1, ")": -1}
 
 
 def parse_module(text: str) -> Module:
     return _Parser(text).module()
+
+
+def skim_module(text: str) -> Module:
+    """A module's declarations and which instructions it has, for any PTX that a GPU takes.
+
+    Operands are only the names among them, and variables have no initial values. Inline asm reaches a module as it was
+    written, so it may hold forms that `parse_module` has no tree for.
+    """
+    return _Skimmer(text).module()
 
 
 def parse_statements(text: str) -> tuple[Statement, ...]:
@@ -67,11 +80,11 @@ class _Parser(OperandReader):
     def _skip_directive(self) -> None:
         if self.accept(".address_size"):
             self.expect("64")
-        elif self.token.startswith((".version", ".target", ".section", ".file", ";")):
+        elif self.token.startswith(_WHOLE_DIRECTIVES):
             self.take()
         elif self.token in (".pragma", ".callprototype", ".calltargets"):
-            while self.take() != ";":
-                pass
+            self.take_until(";")
+            self.take()
         else:
             self.fail("a declaration")
 
@@ -140,8 +153,10 @@ class _Parser(OperandReader):
         while self.token[:1] == "." and self.token[1:2].isalpha():
             spelling += self.take()
         opcode, *modifiers = spelling.split(".")
-        operands = self._call_operands() if opcode == "call" else self.operands(";")
-        return Instruction(opcode, tuple(modifiers), operands, guard)
+        return Instruction(opcode, tuple(modifiers), self._operands_of(opcode), guard)
+
+    def _operands_of(self, opcode: str) -> tuple[Operand, ...]:
+        return self._call_operands() if opcode == "call" else self.operands(";")
 
     def _call_operands(self) -> tuple[Operand, ...]:
         operands: list[Operand] = []
@@ -196,9 +211,31 @@ class _Parser(OperandReader):
             variable = variable._replace(length=0 if self.token == "]" else variable.length * self.count())
             self.expect("]")
         if self.accept("="):
-            initial = tuple(_flattened(self.expression()))
+            initial = self._initial_values()
             variable = variable._replace(initial=initial, length=variable.length or len(initial))
         return variable
+
+    def _initial_values(self) -> tuple[Operand, ...]:
+        return tuple(_flattened(self.expression()))
+
+
+class _Skimmer(_Parser):
+    def _operands_of(self, opcode: str) -> tuple[Operand, ...]:
+        names = tuple(Name(token) for token in self.take_until(";") if is_name(token))
+        self.take()
+        return names
+
+    def _initial_values(self) -> tuple[Operand, ...]:
+        depth = 0
+        while depth or self.token not in (",", ";"):
+            depth += _NESTING.get(self.take(), 0)
+        return ()
+
+    def _skip_directive(self) -> None:
+        if self.token.startswith((".address_size", *_WHOLE_DIRECTIVES)):
+            super()._skip_directive()
+        else:
+            self.take_until(";")
 
 
 def _flattened(operand: Operand) -> Iterator[Operand]:

@@ -11,8 +11,8 @@ from hipport.syntax.ptx_nodes import Address, Binary, Integer, Name, Operand, Pt
 
 TOKEN = r"""(?x)
     (?: \s+ | //[^\n]* | /\*(?s:.*?)\*/ )*+
-    ( \.(?:loc|file|version|target)\b[^\n;]*                 # These end with their line.
-    | \.section\b[^{]*\{[^}]*\}                              # Debug data.
+    ( \.(?:loc|file|version|target)\b (?:".*"|//.*|[^\n;])*+ # These end with their line. A path may hold a semicolon.
+    | \.section\b[^{]*\{ (?:[^}/]++|//.*|/)*+ \}             # Debug data.
     | [A-Za-z_$%][\w$]* (?:\.\w+(?:::\w+)*)*
     | \.[A-Za-z_]\w*(?:::\w+)*
     | (?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)? | \d+[eE][-+]?\d+ | \d\w*
@@ -56,6 +56,16 @@ class OperandReader:
         self._index += 1
         self.token = self._tokens[self._index]
         return token
+
+    def take_until(self, closer: str) -> list[str]:
+        """The tokens before the next `closer`, which becomes the current one."""
+        start = self._index
+        try:
+            self._index = self._tokens.index(closer, start)
+        except ValueError:
+            self.fail(f"'{closer}' after this")
+        self.token = closer
+        return self._tokens[start : self._index]
 
     def accept(self, token: str) -> bool:
         if self.token != token:

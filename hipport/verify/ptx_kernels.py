@@ -1,46 +1,86 @@
 """What the PTX says about each kernel. A machine that only records has no ROCm to describe them."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from hipport import syntax
+from hipport.errors import HipportError
+from hipport.execution.build_cache import cached
+from hipport.syntax.ptx import skim_module, walk
+from hipport.syntax.ptx_nodes import Function, Instruction, Module, Name, PtxError, Variable
 from hipport.verify.trace import Kernel
 
+_ARITHMETIC = frozenset(("add", "sub", "mul", "fma", "div", "rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos", "tanh"))
 
-def read_kernels(modules: Iterable[Path]) -> dict[str, Kernel]:
-    kernels = {}
+
+class Contents(NamedTuple):
+    """By mangled name."""
+
+    kernels: dict[str, Kernel]
+    variables: list[str]
+
+
+def read_contents(modules: Iterable[Path]) -> Contents:
+    contents = Contents({}, [])
     for path in modules:
-        _, *parts = re.split(r"^(?:\.\w+\s+)*\.(entry|func)\b", path.read_text(errors="replace"), flags=re.M)
-        definitions = list(zip(parts[::2], parts[1::2], strict=True))
-        functions = [text for kind, text in definitions if kind == "func"]
-        for kind, text in definitions:
-            if kind == "entry" and (header := re.match(r"\s*([\w$]+)\s*(?:\(([^)]*)\))?", text)):
-                # Few functions survive inlining, so a kernel that calls one is credited with them all.
-                bodies = [text, *functions] if re.search(r"\bcall\b", text) else [text]
-                kernels[header[1]] = Kernel(
-                    _parameter_sizes(header[2] or ""),
-                    uses_atomics=any(re.search(r"\b(atom|red)\.", body) for body in bodies),
-                    order_matters=any(map(_uses_atomic_result, bodies)),
-                    widens_floats=any(map(_widens_floats, bodies)),
-                )
+        # Parsing a module of CUB's kernels takes longer than all else in a cached run.
+        folder = cached(("ptx-contents", path.absolute()), partial(_write_contents, path))
+        kernels, variables = json.loads((folder / "contents.json").read_text())
+        contents.kernels.update({name: Kernel(tuple(sizes), *habits) for name, (sizes, *habits) in kernels.items()})
+        contents.variables.extend(variables)
+    return contents
+
+
+def _write_contents(path: Path, work: Path) -> list[Path]:
+    try:
+        module = skim_module(path.read_text("latin-1"))
+    except PtxError as error:
+        raise HipportError(f"cannot read nvcc's PTX in {path}: {error}") from error
+    variables = [each.name for each in module.variables if each.space in ("global", "const") and _size_of(each)]
+    (work / "contents.json").write_text(json.dumps(Contents(_kernels(module), variables)))
+    return [path, Path(__file__), *Path(syntax.__file__).parent.glob("ptx*.py")]
+
+
+def _kernels(module: Module) -> dict[str, Kernel]:
+    helpers = [_habits(_instructions(function)) for function in module.functions if not function.is_kernel]
+    kernels = {}
+    for function in module.functions:
+        if function.is_kernel and function.body:
+            body = _instructions(function)
+            # Few functions survive inlining, so a kernel that calls one is credited with them all.
+            reached = [_habits(body), *(helpers if any(each.opcode == "call" for each in body) else ())]
+            sizes = tuple(filter(None, map(_size_of, function.parameters)))
+            kernels[function.name] = Kernel(sizes, *map(any, zip(*reached, strict=True)))
     return kernels
 
 
-def read_variables(modules: Iterable[Path]) -> list[str]:
-    declaration = r"^(?:\.\w+\s+)*\.(?:global|const)\b.*?\.[bsuf]\d+\s+([\w$]+)"
-    return [name for path in modules for name in re.findall(declaration, path.read_text(errors="replace"), re.M)]
+def _instructions(function: Function) -> list[Instruction]:
+    return [each for each in walk(function.body.statements) if isinstance(each, Instruction)] if function.body else []
 
 
-def _parameter_sizes(declarations: str) -> tuple[int, ...]:
-    found = re.findall(r"\.[bsuf](\d+)\b[^,\[]*(?:\[(\d+)\])?", declarations)
-    return tuple(int(bits) // 8 * int(count or 1) for bits, count in found)
+def _size_of(variable: Variable) -> int:
+    """0 for the references to textures and surfaces, which are opaque."""
+    bits = re.fullmatch(r"[bsuf](\d+)", variable.type)
+    return int(bits[1]) // 8 * variable.lanes * max(variable.length, 1) if bits else 0
 
 
-def _uses_atomic_result(body: str) -> bool:
-    results = re.findall(r"\batom\.\S+\s+(%\w+)", body)
-    return any(len(re.findall(rf"{register}\b", body)) > 1 for register in results)
+def _habits(body: Sequence[Instruction]) -> tuple[bool, bool, bool]:
+    """In the order of `Kernel`'s fields."""
+    uses_atomics = any(each.opcode in ("atom", "red") or "red" in each.modifiers for each in body)
+    return uses_atomics, uses_atomics and _uses_atomic_result(body), _widens_floats(body)
 
 
-def _widens_floats(body: str) -> bool:
-    computes = re.search(r"\b(add|sub|mul|fma|div|rcp|r?sqrt|ex2|lg2|sin|cos|tanh)[.\w]*\.f32\b", body)
-    return bool(computes and re.search(r"\bcvt[.\w]*\.f64\.f32\b", body))
+def _uses_atomic_result(body: Sequence[Instruction]) -> bool:
+    mentions = Counter(operand for each in body for operand in each.operands)
+    results = (each.operands[0] for each in body if each.opcode == "atom")
+    return any(mentions[result] > 1 for result in results if result != Name("_"))
+
+
+def _widens_floats(body: Sequence[Instruction]) -> bool:
+    computes = any(each.opcode in _ARITHMETIC and "f32" in each.modifiers for each in body)
+    return computes and any(each.opcode == "cvt" and each.modifiers[-2:] == ("f64", "f32") for each in body)

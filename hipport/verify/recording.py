@@ -21,7 +21,7 @@ from hipport.verify.debug_info import DeviceTypes, read_types
 from hipport.verify.layout import untyped
 from hipport.verify.names import Names
 from hipport.verify.options import Options
-from hipport.verify.ptx_kernels import read_kernels, read_variables
+from hipport.verify.ptx_kernels import read_contents
 from hipport.verify.trace import UNFINISHED, Geometry, Kernel, Launch, Memory, Readback, Skipped, Snapshot, Trace
 
 RECORDER = Path(__file__).parent / "recorder"
@@ -49,8 +49,8 @@ class Side:
         self._build = self._engine.build(program, extras)
         self.findings, self.stand_ins = self._build.findings, self._build.stand_ins
         if place.is_cuda:
-            self.types = DeviceTypes({}, dict.fromkeys(read_variables(self._build.device_code), untyped()))
-            self.kernels = read_kernels(self._build.device_code)
+            self.kernels, variables = read_contents(self._build.device_code)
+            self.types = DeviceTypes({}, dict.fromkeys(variables, untyped()))
         else:
             self.types = read_types(self._build.device_code)
             self.kernels = {name: Kernel(signature.sizes) for name, signature in self.types.kernels.items()}

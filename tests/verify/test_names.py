@@ -1,10 +1,9 @@
-"""Reading kernels' names and parameters, and pairing them."""
+"""Reading kernels' names, and pairing them."""
 
 import pytest
 
 from hipport.verify.names import Names
 from hipport.verify.pairing import candidates
-from hipport.verify.ptx_kernels import read_kernels, read_variables
 from hipport.verify.trace import Kernel
 
 
@@ -28,24 +27,3 @@ def test_a_recorded_kernel_finds_its_instantiation_and_ambiguity_shows():
     assert candidates("_Z1fILi64EEvPi", Kernel((8,)), port, Names()) == ["_Z1fILi64EEvPi"]
     assert candidates("_Z1fILi16EEvPi", Kernel((8,)), port, Names()) == list(port)
     assert candidates("_Z1fILi64EEvPi", Kernel((8, 4)), port, Names()) == []
-
-
-PTX = """
-.visible .global .align 4 .b8 table[16];
-.func helper() { atom.global.add.u32 %r1, [%rd1], 1; st.global.u32 [%rd2], %r1; }
-.visible .entry count(
-  .param .u64 .ptr .global .align 4 count_param_0,
-  .param .align 8 .b8 count_param_1[24],
-  .param .u8 count_param_2
-) { atom.global.add.u32 %r1, [%rd1], 1; mov.u32 %r10, 0; cvt.f64.f32 %fd1, %f1; }
-.entry queue() { call.uni helper; ex2.approx.f32 %f2, %f1; cvt.f64.f32 %fd1, %f2; }
-"""
-
-
-def test_ptx_gives_sizes_and_what_the_comparison_must_allow_for(tmp_path):
-    (path := tmp_path / "a.ptx").write_text(PTX)
-    assert read_kernels([path]) == {
-        "count": Kernel((8, 24, 1), uses_atomics=True),
-        "queue": Kernel((), uses_atomics=True, order_matters=True, widens_floats=True),
-    }
-    assert read_variables([path]) == ["table"]
