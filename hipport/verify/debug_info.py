@@ -3,14 +3,17 @@
 The compiler has by then resolved every template, typedef and `#if`, and laid out every struct.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.syntax.llvm_ir import parse_module
+from hipport.syntax.llvm_metadata import Metadata
 from hipport.verify.layout import POINTER, UNTYPED, Layout, Leaf, scalar, untyped
 
+_LASTING_SPACES = (1, 4)
+"""Global and constant memory. No launch leaves shared memory behind."""
 _POINTER_TAGS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
 
 
@@ -39,36 +42,33 @@ class DeviceTypes(NamedTuple):
 def read_types(modules: Iterable[Path]) -> DeviceTypes:
     types = DeviceTypes({}, {})
     for path in modules:
-        text = path.read_text(errors="replace")
-        metadata = _Metadata(text)
-        for name, node in re.findall(r'^define [^@\n]*amdgpu_kernel [^@\n]*@"?([^("]+).* !dbg (!\d+)', text, re.M):
-            types.kernels[name] = metadata.signature(node)
-        # Address space 3 is shared memory, which no launch leaves behind.
-        for name, node in re.findall(r'^@"?([^ "]+)"? = [^"\n]*?addrspace\([14]\).* !dbg (!\d+)', text, re.M):
-            variable = metadata.fields(metadata.fields(node)["var"])
-            if "name" in variable:
-                types.variables[name.removesuffix(".managed")] = metadata.layout(variable["type"])
+        module = parse_module(path.read_text(errors="replace"))
+        info = _DebugInfo(module.metadata)
+        for function in module.functions:
+            if function.is_kernel and (node := function.debug_node):
+                types.kernels[function.name.strip('"')] = info.signature(node)
+        for variable in module.variables:
+            if variable.space in _LASTING_SPACES and (node := variable.debug_node) and (layout := info.variable(node)):
+                types.variables[variable.name.strip('"').removesuffix(".managed")] = layout
     return types
 
 
-class _Metadata:
-    def __init__(self, text: str) -> None:
-        self._nodes: dict[str, str] = dict(re.findall(r"^(!\d+) = (.*)", text, re.M))
-        arguments = re.findall(r'DILocalVariable\(name: "([^"]*)", arg: (\d+), scope: (!\d+)', text)
-        self._argument_names = {(scope, int(position)): name for name, position, scope in arguments}
+class _DebugInfo:
+    def __init__(self, metadata: Metadata) -> None:
+        self._fields, self._items = metadata.fields, metadata.items
+        arguments = (each for each in metadata.of_kind("DILocalVariable", having="arg") if "name" in each)
+        self._argument_names = {(each["scope"], int(each["arg"])): each["name"] for each in arguments}
         self._layouts: dict[str, Layout] = {}
 
-    def fields(self, node: str) -> dict[str, str]:
-        found = re.findall(r'(\w+): (?:"([^"]*)"|([^,)]*))', self._nodes.get(node, ""))
-        return {key: _unescaped(quoted) or bare for key, quoted, bare in found}
-
-    def _items(self, node: str) -> list[str]:
-        return re.findall(r"!\d+|null", self._nodes.get(node, ""))
+    def variable(self, node: str) -> Layout | None:
+        """None for one without a name, such as a string literal."""
+        variable = self._fields(self._fields(node)["var"])
+        return self.layout(variable["type"]) if "name" in variable else None
 
     def signature(self, node: str) -> Signature:
-        function = self.fields(node)
-        file = self.fields(function["file"])
-        _, *types = self._items(self.fields(function["type"])["types"])
+        function = self._fields(node)
+        file = self._fields(function["file"])
+        _, *types = self._items(self._fields(function["type"])["types"])
         parameters = tuple(
             Parameter(self._argument_names.get((node, position), f"#{position}"), self.layout(each))
             for position, each in enumerate(types, 1)
@@ -77,7 +77,7 @@ class _Metadata:
 
     def layout(self, node: str) -> Layout:
         if node not in self._layouts:
-            self._layouts[node] = self._describe(self.fields(node))
+            self._layouts[node] = self._describe(self._fields(node))
         return self._layouts[node]
 
     def _describe(self, node: dict[str, str]) -> Layout:
@@ -107,7 +107,7 @@ class _Metadata:
     def _array(self, node: dict[str, str], size: int) -> Layout:
         layout = self.layout(node["baseType"])
         for extent in reversed(self._items(node["elements"])):
-            count = self.fields(extent).get("count", "")
+            count = self._fields(extent).get("count", "")
             layout = layout.repeated(int(count) if count.isdecimal() else 0)
         return layout._replace(size=size)
 
@@ -120,7 +120,7 @@ class _Metadata:
         return (widest if agreed else untyped(size))._replace(name=node.get("name", ""), size=size)
 
     def _members(self, node: dict[str, str]) -> Iterator[Layout]:
-        for member in map(self.fields, self._items(node.get("elements", ""))):
+        for member in map(self._fields, self._items(node.get("elements", ""))):
             flags = member.get("flags", "")
             if member.get("tag") not in ("DW_TAG_member", "DW_TAG_inheritance") or "DIFlagStaticMember" in flags:
                 continue
@@ -129,13 +129,6 @@ class _Metadata:
                 yield layout._replace(leaves=_bit_field(name, offset, int(member["size"])))
             elif "DIFlagVirtual" not in flags:
                 yield layout._replace(leaves=layout.as_member(name, offset // 8))
-
-
-def _unescaped(text: str) -> str:
-    """LLVM writes each unusual byte of a string as a backslash and two hexadecimal digits."""
-    if "\\" not in text:
-        return text
-    return os.fsdecode(re.sub(rb"\\([0-9A-F]{2})", lambda match: bytes([int(match[1], 16)]), text.encode()))
 
 
 def _basic(name: str, size: int, encoding: str) -> Layout:

@@ -3,7 +3,7 @@
 import re
 
 from hipport.execution.amd.emitter import POSITION, Emitter
-from hipport.execution.amd.ir import Value, address_space, split_list, typed
+from hipport.syntax.llvm_values import Value, address_space, split_list, typed
 
 SHARED, PRIVATE = 3, 5
 _GENERIC = 0

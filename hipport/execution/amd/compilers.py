@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from hipport import syntax
 from hipport.database.hipcc_options import DEFAULT_OPTIONS
 from hipport.database.targets import Target, target
 from hipport.driver.plan import Plan, header_options, make_plan, refuse_impossible
@@ -132,7 +133,8 @@ class HipCompilers:
             generate = ["-O1", "-Xclang", "-disable-llvm-passes", "-w", "-fPIE", *host_features()]
             call([self._clang, *generate, "-c", host, "-o", work / "device.o"])
             host.unlink()
-            return [*Path(__file__).parent.glob("*.py"), Path(positions.__file__)]
+            readers = Path(syntax.__file__).parent.glob("llvm*.py")
+            return [*Path(__file__).parent.glob("*.py"), *readers, Path(positions.__file__)]
 
         return DeviceModule(symbol, cached((symbol, self._facts, host_features()), make) / "device.o", compiled)
 

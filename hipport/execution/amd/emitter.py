@@ -4,7 +4,7 @@ import copy
 import itertools
 from collections.abc import Mapping
 
-from hipport.execution.amd.ir import Value, bit_width, layout_of, round_up
+from hipport.syntax.llvm_values import Value, bit_width, layout_of, round_up
 
 POSITION = Value("i32", "<position>")
 """An argument that becomes the operation's position, once all blocks have been seen and ordered."""

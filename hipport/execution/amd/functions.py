@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 
 from hipport.execution.amd.emitter import POSITION, Emitter
 from hipport.execution.amd.instructions import rewrite_instruction
-from hipport.execution.amd.ir import NAME, Function
 from hipport.execution.positions import number_blocks
+from hipport.syntax.llvm_ir import Function
+from hipport.syntax.llvm_values import NAME
 
 _KERNEL_START = 1 << 20
 """Kernels come after the functions that could not be inlined, so lanes inside those finish before the rest go on."""

@@ -4,7 +4,7 @@ import re
 
 from hipport.execution.amd.accesses import rewrite_access
 from hipport.execution.amd.emitter import Emitter
-from hipport.execution.amd.ir import Value, bit_width
+from hipport.syntax.llvm_values import Value, bit_width
 
 _ACCESS = r"(?:flat|global|ds)_(load|store|read|write)_(\w+)"
 _BITS = {"byte": 8, "short": 16, "dword": 32, "dwordx2": 64, "dwordx3": 96, "dwordx4": 128}

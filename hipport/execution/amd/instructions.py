@@ -6,7 +6,7 @@ from collections.abc import Container
 from hipport.execution.amd.accesses import PRIVATE, SHARED, check, rewrite_access
 from hipport.execution.amd.emitter import POSITION, Emitter
 from hipport.execution.amd.inline_assembly import rewrite_assembly
-from hipport.execution.amd.ir import (
+from hipport.syntax.llvm_values import (
     NAME,
     Value,
     address_space,

@@ -7,8 +7,9 @@ from hipport.errors import BuildError
 from hipport.execution.amd.accesses import SHARED
 from hipport.execution.amd.emitter import Emitter
 from hipport.execution.amd.functions import rewrite_body
-from hipport.execution.amd.ir import NAME, Function, Layout, Module, Value, bracket_end, layout_of, parse_module, typed
 from hipport.execution.amd.shared_memory import Frame, lay_out_frames
+from hipport.syntax.llvm_ir import Function, Module, parse_module, rename_symbols, replace_functions, without_attributes
+from hipport.syntax.llvm_values import NAME, Layout, Value, bracket_end, layout_of, typed
 
 _DRIVER_SERVICES = r"__assert_fail|__ockl_(?:f?printf_\w+|dm_alloc|dm_dealloc|grid_sync|steadyctr_u64|hostcall_\w+)"
 _ATTRIBUTES = 'nounwind "probe-stack"="inline-asm"'
@@ -24,15 +25,14 @@ def prepare(front_end_ir: str) -> str:
     be inlined, since a lane's position is known only within one function.
     """
 
-    def declaration(found: re.Match[str]) -> str:
-        result = re.sub(r"\b(weak|internal|linkonce_odr|hidden|protected) ", "", found[1])
-        return f"declare {result}@{found[2]}{found[3][: bracket_end(found[3])]} convergent nounwind\n"
+    def declaration(function: Function) -> str | None:
+        return f"{function.declaration} convergent nounwind" if re.fullmatch(_DRIVER_SERVICES, function.name) else None
 
-    definition = rf"^define ([^@\n]*)@({_DRIVER_SERVICES})(\([^\n]*)\n.*?^\}}\n"
-    text = re.sub(definition, declaration, front_end_ir, flags=re.MULTILINE | re.DOTALL)
-    text = re.sub(rf"@(?=(?:{_DRIVER_SERVICES})\()__(?:ockl_)?", "@hipport_ockl_", text)
-    attributes = r"^attributes #.*"
-    return re.sub(attributes, lambda group: re.sub(" noinline| optnone", "", group[0]), text, flags=re.MULTILINE)
+    def engine_name(name: str) -> str:
+        return re.sub(r"^__(?:ockl_)?", "hipport_ockl_", name) if re.fullmatch(_DRIVER_SERVICES, name) else name
+
+    text = rename_symbols(replace_functions(front_end_ir, declaration), engine_name)
+    return without_attributes(text, ("noinline", "optnone"))
 
 
 def retarget(optimised_ir: str, module_symbol: str, max_shared_bytes: int) -> str:

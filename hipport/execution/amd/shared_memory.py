@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hipport.execution.amd.accesses import SHARED
-from hipport.execution.amd.ir import NAME, Function, Module, Variable, layout_of, round_up
+from hipport.syntax.llvm_ir import Function, Module, Variable
+from hipport.syntax.llvm_values import NAME, layout_of, round_up
 
 
 class Frame(NamedTuple):

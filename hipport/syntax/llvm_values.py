@@ -1,4 +1,4 @@
-"""Just enough of LLVM's textual IR to read what `opt` prints."""
+"""Types and values in LLVM's textual IR, and how they lie in an AMD GPU's memory."""
 
 import re
 from collections.abc import Mapping
@@ -17,68 +17,6 @@ class Value(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.type} {self.text}"
-
-
-class Variable(NamedTuple):
-    name: str
-    space: int
-    type: str
-    initializer: str
-    """Empty if the variable is only declared."""
-    alignment: int
-
-
-class Function(NamedTuple):
-    name: str
-    result: str
-    parameters: list[str]
-    is_kernel: bool
-    attributes: str
-    blocks: dict[str, list[str]]
-    """By label, the entry first."""
-
-
-class Module(NamedTuple):
-    types: dict[str, str]
-    variables: list[Variable]
-    functions: list[Function]
-    aliases: dict[str, str]
-
-
-def parse_module(text: str) -> Module:
-    """Read a module whose values and blocks all have names, as after the `instnamer` pass."""
-    groups = dict(re.findall(r"^attributes (#\d+) = (.*)$", text, re.MULTILINE))
-    definitions = re.findall(r"^define ([^\n]*) \{\n(.*?)^\}$", text, re.MULTILINE | re.DOTALL)
-    variables = re.findall(rf'^@({NAME}) = ([^"\n]*?)\b(?:global|constant) (.*)$', text, re.MULTILINE)
-    return Module(
-        types=dict(re.findall(rf"^(%{NAME}) = type (.*)$", text, re.MULTILINE)),
-        variables=[_variable(*found) for found in variables if not found[0].startswith("llvm.")],
-        functions=[_function(header, body, groups) for header, body in definitions],
-        aliases=dict(re.findall(rf'^@({NAME}) = [^"\n]*\balias .*@({NAME})$', text, re.MULTILINE)),
-    )
-
-
-def _variable(name: str, qualifiers: str, rest: str) -> Variable:
-    definition, *properties = split_list(rest)
-    value = typed(re.sub(r" #\d+$", "", definition))
-    alignment = re.search(r"\balign (\d+)", ",".join(properties))
-    return Variable(name, address_space(qualifiers), value.type, value.text, int(alignment[1]) if alignment else 16)
-
-
-def _function(header: str, body: str, groups: Mapping[str, str]) -> Function:
-    prefix, name, rest = re.split(rf"@({NAME})(?=\()", header, maxsplit=1)
-    end = bracket_end(rest)
-    attributes = " ".join(groups[number] for number in re.findall(r"#\d+", rest[end:]))
-    blocks: dict[str, list[str]] = {}
-    # A switch spans several lines. Metadata only guides optimisation, which is over.
-    for line in re.sub(r"\n {4}|\n {2}(?=\])", " ", body).split("\n"):
-        if label := re.match(rf"({NAME}):", line):
-            block = blocks[label[1]] = []
-        elif line:
-            block.append(re.sub(r"(, ![\w.]+ !\d+)+$", "", line.strip()))
-    return Function(
-        name, trailing_type(prefix), split_list(rest[1 : end - 1]), "_kernel " in prefix, attributes, blocks
-    )
 
 
 def split_list(text: str) -> list[str]:
