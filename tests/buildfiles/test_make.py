@@ -126,7 +126,8 @@ def test_the_preamble_follows_the_licence_and_carries_the_settings(port):
         "# Licence",
         "",
         "GPU_TARGETS ?= gfx90a gfx1100",
-        "include $(dir $(lastword $(MAKEFILE_LIST)))../../hipport_compat/rocm.mk",
+        "include $(dir $(or $(wildcard $(lastword $(MAKEFILE_LIST))),"
+        "$(subst $() ,[[:blank:]],$(strip $(MAKEFILE_LIST)))))../../hipport_compat/rocm.mk",
         "CUDA_HOME := $(ROCM_PATH)",
         "",
         "L = -L$(CUDA_HOME)/lib",

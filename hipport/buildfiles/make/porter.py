@@ -47,7 +47,7 @@ def _missing_variables(statements: Sequence[Statement], variables: Variables) ->
 
 def _preamble(path: str, text: str, context: BuildContext, assignments: list[str]) -> Finding:
     targets = " ".join(context.settings.effective_targets)
-    include = f"include $(dir $(lastword $(MAKEFILE_LIST))){path_to_helpers(path)}/rocm.mk"
+    include = f"include $(dir {_preamble_own_path(path)}){path_to_helpers(path)}/rocm.mk"
     lines = [f"GPU_TARGETS ?= {targets}", include, *assignments, ""]
     # A comment that a blank line sets apart is about the file; one that touches a statement is about that statement.
     heading = re.match(r"(?: {3}(?=#))?(?:#.*\n)++[ \t]*\r?\n", text)
@@ -55,3 +55,11 @@ def _preamble(path: str, text: str, context: BuildContext, assignments: list[str
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     message = f"this Makefile now builds with ROCm, for GPU_TARGETS (by default {targets})"
     return replaced(start, start, newline.join(lines) + newline, pages.COMPILER, message, routine=True)
+
+
+def _preamble_own_path(path: str) -> str:
+    """One word that matches the Makefile's path. MAKEFILE_LIST has blanks both between and inside paths."""
+    whole = "$(subst $() ,[[:blank:]],$(strip $(MAKEFILE_LIST)))"
+    if " " in path and (start := re.match(r"[\w.+-]+", path, re.ASCII)):  # The root's Makefile may have included it.
+        whole = f"$(lastword $(subst [[:blank:]]{start[0]}, {start[0]},{whole}))"
+    return f"$(or $(wildcard $(lastword $(MAKEFILE_LIST))),{whole})"

@@ -16,6 +16,9 @@ if ! command -v "$hipcc" >/dev/null; then
   exit 127
 fi
 
+# clang cannot link relocatable device code in a folder with a $.
+case $TMPDIR in *\$*) unset TMPDIR ;; esac
+
 takes_value() {
   case $1 in
     -o | -x | -D | -U | -I | -L | -l | -MF | -MT | -include | -isystem | -Xlinker) return 0 ;;
@@ -85,10 +88,15 @@ previous=''
 for argument do
   shift
   if takes_value "$previous"; then
-    [ "$previous" = -x ] || set -- "$@" "$argument"
+    case $previous in
+      -x) ;;
+      # hipcc hands its arguments to a shell. It escapes them all but the one after -o, and does not know this spelling.
+      -o) set -- "$@" "--output=$argument" ;;
+      *) set -- "$@" "$argument" ;;
+    esac
   else
     case $argument in
-      -x) ;;
+      -x | -o) ;;
       @HOST_ONLY_OPTIONS@)
         set -- "$@" -Xarch_host "$argument" ;;
       @GCC_ONLY_OPTIONS@) ;;  # GCC's alone

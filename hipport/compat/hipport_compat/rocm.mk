@@ -3,38 +3,78 @@
 #   make GPU_TARGETS="gfx942 gfx1100"    the GPUs to build for, separated by blanks, commas or semicolons
 #   make ROCM_PATH=/opt/rocm-7.0.0       else the ROCm whose hipcc is on PATH, else /opt/rocm
 
-HIPPORT_FOLDER := $(abspath $(dir $(lastword $(MAKEFILE_LIST))))
+HIPPORT_COMMA := ,
+HIPPORT_EMPTY :=
+HIPPORT_BLANK := $(HIPPORT_EMPTY) $(HIPPORT_EMPTY)
+HIPPORT_SPECIAL := \ ' " $$ \# ; ( ) & | < > ` * [ ]
+
+# $(call hipport_escaped,PATH) is one word for the shell. $(call hipport_pattern,PATH) has a ? for each such escape.
+hipport_escaped = $(subst $(HIPPORT_BLANK),\$(HIPPORT_BLANK),$(call hipport_swap,$1,$(HIPPORT_SPECIAL),\%))
+hipport_pattern = $(subst $(HIPPORT_BLANK),?,$(call hipport_swap,$1,$(HIPPORT_SPECIAL),?))
+hipport_swap = $(if $2,$(call hipport_swap,$(call hipport_put,$1,$(firstword $2),$3),$(wordlist 2,99,$2),$3),$1)
+hipport_put = $(subst $2,$(subst %,$2,$3),$1)
+# $(call hipport_value,NAME) leaves alone a $ that came from the environment.
+hipport_value = $(if $(filter environment,$(origin $1)),$(value $1),$($1))
+# $(call hipport_last_file,LIST) is the last of some files, though its path may be several words.
+hipport_last_file = $(if $1,$(if $(wildcard $(call hipport_escaped,$1)),$1,$(call $0,$(wordlist 2,$(words $1),$1))))
+
+HIPPORT_SELF := $(or $(call hipport_last_file,$(lastword $(MAKEFILE_LIST))),$(call hipport_last_file,$(MAKEFILE_LIST)))
+HIPPORT_FOLDER := $(if $(filter /%,$(firstword $(HIPPORT_SELF))),,$(CURDIR)/)$(subst /rocm.mk|,,$(HIPPORT_SELF)|)
 # The including file may look for its own name at the end of this list.
-MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))
+MAKEFILE_LIST := $(strip $(subst $(HIPPORT_SELF)|,,$(MAKEFILE_LIST)|))
 
 # Once for each make: a parent may have exported these, which leaves the functions empty.
 ifneq ($(origin HIPCC_COMMAND),file)
 
+# Makefiles put their compiler between quotes, and hand it to another make, which expands it again. Only a pattern
+# comes through that whole, so escapes are for the case that it would match another folder too.
+HIPPORT_HELPERS := $(call hipport_pattern,$(HIPPORT_FOLDER))
+ifneq ($(wildcard $(HIPPORT_HELPERS)),$(HIPPORT_FOLDER))
+  HIPPORT_HELPERS := $(call hipport_escaped,$(HIPPORT_FOLDER))
+endif
+
+HIPPORT_ROCM := $(or $(call hipport_value,ROCM_PATH),$(call hipport_value,HIPPORT_ROCM))
+ifeq ($(HIPPORT_ROCM),)
+  HIPPORT_FOUND := $(shell hipcc=$$(command -v hipcc) && dirname "$$(dirname "$$(readlink -f "$$hipcc")")")
+  HIPPORT_ROCM := $(or $(HIPPORT_FOUND),/opt/rocm)
+endif
 ifeq ($(ROCM_PATH),)
-  HIPPORT_FOUND := $(realpath $(shell command -v hipcc))
-  override ROCM_PATH := $(if $(HIPPORT_FOUND),$(abspath $(dir $(HIPPORT_FOUND))..),/opt/rocm)
+  override ROCM_PATH := $(HIPPORT_ROCM)
+endif
+# Makefiles write -I$(ROCM_PATH)/include without quotes. Other programs must not see the escapes that this needs, so
+# the path reaches another make under its own name.
+ifneq ($(call hipport_escaped,$(HIPPORT_ROCM)),$(HIPPORT_ROCM))
+  ifneq ($(wildcard $(call hipport_escaped,$(HIPPORT_ROCM))),)
+    override ROCM_PATH := $(call hipport_escaped,$(HIPPORT_ROCM))
+    unexport ROCM_PATH
+    export HIPPORT_ROCM
+  endif
 endif
 HIPCC ?= $(ROCM_PATH)/bin/hipcc
 
-HIPPORT_COMMA := ,
 HIP_TARGET_FLAGS = $(addprefix --offload-arch=,$(subst ;, ,$(subst $(HIPPORT_COMMA), ,$(GPU_TARGETS))))
 
 # In place of nvcc.
-HIPCC_COMMAND = sh '$(HIPPORT_FOLDER)/launch.sh' $(HIPCC) $(HIP_TARGET_FLAGS) $(HIP_CPPFLAGS) $(HIP_LDFLAGS)
+HIPCC_COMMAND = sh $(HIPPORT_HELPERS)/launch.sh $(HIPCC) $(HIP_TARGET_FLAGS) $(HIP_CPPFLAGS) $(HIP_LDFLAGS)
 
 # For any compiler. CUDA's runtime is linked statically, so a program should start without LD_LIBRARY_PATH. ROCm's
-# libraries load others, which a machine that only compiles need not have.
+# libraries load others, which a machine that only compiles need not have. -Wl would split a path at its commas.
 HIP_CPPFLAGS = -D__HIP_PLATFORM_AMD__
-HIP_LDFLAGS = -L$(ROCM_PATH)/lib -Wl,-rpath,$(ROCM_PATH)/lib -Wl,--allow-shlib-undefined
+HIPPORT_RPATH := -Wl,-rpath,
+ifneq ($(findstring $(HIPPORT_COMMA),$(HIPPORT_ROCM)),)
+  HIPPORT_RPATH := -Xlinker -rpath=
+endif
+HIP_LDFLAGS = -L$(ROCM_PATH)/lib $(HIPPORT_RPATH)$(ROCM_PATH)/lib -Wl,--allow-shlib-undefined
 
 # Some distributions put CUDA's headers where the host compiler finds them unasked.
+hipport_with_headers = $(if $(value $1),$(call hipport_value,$1):)$(HIPPORT_ROCM)/include
 ifneq ($(abspath $(ROCM_PATH)),/usr)
-  export C_INCLUDE_PATH := $(addsuffix :,$(C_INCLUDE_PATH))$(ROCM_PATH)/include
-  export CPLUS_INCLUDE_PATH := $(addsuffix :,$(CPLUS_INCLUDE_PATH))$(ROCM_PATH)/include
+  export C_INCLUDE_PATH := $(call hipport_with_headers,C_INCLUDE_PATH)
+  export CPLUS_INCLUDE_PATH := $(call hipport_with_headers,CPLUS_INCLUDE_PATH)
 endif
 
 # In place of nvcc -dlink.
-HIP_DEVICE_LINK = -fgpu-rdc --hip-link -r -Wl,--build-id=none -T '$(HIPPORT_FOLDER)/device-link.ld'
+HIP_DEVICE_LINK = -fgpu-rdc --hip-link -r -Wl,--build-id=none -T $(HIPPORT_HELPERS)/device-link.ld
 
 # $(call hip_split,OPTIONS) takes apart the lists, such as -fPIC,-Wall, that nvcc's -Xcompiler accepts.
 hip_split = $(foreach item,$1,$(if $(filter -Wl% -Wa$(HIPPORT_COMMA)% -Wp$(HIPPORT_COMMA)%,$(item)),$(item),\
