@@ -8,6 +8,7 @@ import click
 from hipport.cli.options import arch_option
 from hipport.database.targets import parse_targets
 from hipport.driver.fronts import write_fronts
+from hipport.errors import HipportError
 from hipport.toolchain.rocm import require_rocm
 
 _ASSIGNMENTS = {"sh": "export {}={}", "fish": "set -gx {} {};"}
@@ -26,6 +27,8 @@ def command(arch: tuple[str, ...], shell: str) -> None:
     """
     rocm = require_rocm()
     toolkit = write_fronts(rocm)
+    if os.pathsep in str(toolkit):
+        raise HipportError(f"{toolkit}: PATH cannot hold a folder with a colon; set HIPPORT_CACHE to another")
     variables = {
         "ROCM_PATH": str(rocm.root),
         "HIP_PLATFORM": "amd",
@@ -37,7 +40,12 @@ def command(arch: tuple[str, ...], shell: str) -> None:
     if targets := parse_targets(arch):
         variables["HIPPORT_ARCH"] = ",".join(targets)
     for name, value in variables.items():
-        click.echo(_ASSIGNMENTS[shell].format(name, shlex.quote(value)))
+        click.echo(os.fsencode(_ASSIGNMENTS[shell].format(name, _quoted(value, shell))))
+
+
+def _quoted(value: str, shell: str) -> str:
+    """fish reads escapes between single quotes too."""
+    return shlex.quote(value.replace("\\", "\\\\") if shell == "fish" else value)
 
 
 def _search_path(variable: str, first: str, *last: str) -> str:

@@ -30,14 +30,21 @@ def write_fronts(rocm: Rocm) -> Path:
     if not root.exists():
         root.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
-            for name, text in files.items():
-                file = Path(scratch, root.name, name)
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(os.fsencode(text))
-                file.chmod(0o755 if text.startswith("#!") else 0o644)
+            for name, content in files.items():
+                _write(Path(scratch, root.name, name), content)
             with suppress(OSError):  # Another shell has just made the same folder.
                 Path(scratch, root.name).rename(root)
     return root
+
+
+def _write(file: Path, content: str | Path) -> None:
+    """A path makes a link to it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, Path):
+        file.symlink_to(content)
+    else:
+        file.write_bytes(os.fsencode(content))
+        file.chmod(0o755 if content.startswith("#!") else 0o644)
 
 
 def _scripts() -> dict[str, str]:
@@ -46,15 +53,21 @@ def _scripts() -> dict[str, str]:
     return {f"bin/{name}": f'#!/bin/sh\nexec {command} {AS_OPTION}{name} "$@"\n' for name in FRONTS}
 
 
-def _libraries(rocm: Rocm) -> dict[str, str]:
+def _libraries(rocm: Rocm) -> dict[str, str | Path]:
     """Linker scripts, with which g++ links ROCm's library when a build asks it for CUDA's."""
-    scripts = {}
+    scripts: dict[str, str | Path] = {}
     for library in LIBRARIES:
-        own = rocm.root / "lib" / f"lib{library.hip}.so"
         if library.hip:
-            text = f'INPUT("{own}")\n' if own.exists() else f"INPUT(-l{library.hip})\n"
-            scripts.update({f"lib64/lib{name}.so": text for name in library.names.split()})
+            scripts.update({f"lib64/lib{name}.so": _stand_in(rocm, library.hip) for name in library.names.split()})
     return {**scripts, "lib64/libcudart_static.so": scripts["lib64/libcudart.so"], "lib64/libcudadevrt.a": "!<arch>\n"}
+
+
+def _stand_in(rocm: Rocm, library: str) -> str | Path:
+    own = rocm.root / "lib" / f"lib{library}.so"
+    if not own.exists():
+        return f"INPUT(-l{library})\n"
+    # A script has no escape for a quote. A link is second best, as ld then seeks the library's needs beside the link.
+    return own if '"' in str(own) else f'INPUT("{own}")\n'
 
 
 def nvcc_banner(cuda_version: tuple[int, int]) -> str:
@@ -71,7 +84,8 @@ def nvcc_banner(cuda_version: tuple[int, int]) -> str:
 
 def nvcc_trace(root: Path, compute_capability: tuple[int, int]) -> str:
     """The lines of `nvcc -v` from which CMake learns where the toolkit is, how to link and the default architecture."""
-    libraries = f'"-L{root}/lib64"'
+    # CMake links with the last line that holds this text. clang prints the linker's line with quotes before the -L.
+    libraries = f'-L"{root}/lib64"'
     lines = (
         f"TOP={root}",
         f'INCLUDES="-I{root}/include"',

@@ -4,14 +4,14 @@ clang's `-remap-file` does it. Unlike `-ivfsoverlay`, which compares spellings o
 so a header that is reached through a symbolic link or `..` cannot slip through unported.
 """
 
-import os
-import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from hipport.compat.headers import INCLUDE_DIR
+from hipport.errors import HipportError
 from hipport.porter.sources import Ported
+from hipport.toolchain.arguments import argument_file
 
 
 def overlay_of(ported: Sequence[Ported], scratch: Path) -> tuple[str, ...]:
@@ -20,12 +20,19 @@ def overlay_of(ported: Sequence[Ported], scratch: Path) -> tuple[str, ...]:
     folder = Path(tempfile.mkdtemp(prefix="overlay-", dir=scratch)).absolute()
     arguments = ["-isystem", str(INCLUDE_DIR)]
     for number, (path, data) in enumerate(contents.items()):
-        # The option splits its value at a semicolon, so the user's path stays out of it: a link has the same identity.
-        original, replacement = folder / f"{number}.original", folder / f"{number}.ported"
-        original.symlink_to(path.absolute())
+        original, replacement = _without_semicolon(path, folder / f"{number}.original"), folder / f"{number}.ported"
         replacement.write_bytes(data)
         arguments += ["-Xclang", "-remap-file", "-Xclang", f"{original};{replacement}"]
     # In a file, since a large project's list would pass the system's limit on the one string that hipcc gives to sh.
     listing = folder / "arguments"
-    listing.write_bytes(b"\n".join(re.sub(rb"""[\s"'\\]""", rb"\\\g<0>", os.fsencode(word)) for word in arguments))
+    listing.write_bytes(argument_file(arguments))
     return (f"@{listing}",)
+
+
+def _without_semicolon(file: Path, link: Path) -> Path:
+    """A name for the file at which `-remap-file` does not split its value. A link has the same identity."""
+    link.symlink_to(file.absolute())
+    for name in (link, file):
+        if ";" not in str(name):
+            return name
+    raise HipportError(f"clang cannot take a semicolon in both {file} and {link.parent}; rename one of them")

@@ -14,6 +14,7 @@ from hipport import programs
 from hipport.errors import BuildError, HipportError
 from hipport.programs import Command
 from hipport.text.suffixes import may_be_included
+from hipport.toolchain.arguments import usable_tmpdir
 from hipport.toolchain.hipcc import FOR_AMD
 
 _Result = TypeVar("_Result")
@@ -21,7 +22,7 @@ _Result = TypeVar("_Result")
 
 def call(command: Command) -> str:
     """Run a build tool. Its warnings are dropped, since a cached build could not repeat them."""
-    done = programs.run(command, environment=FOR_AMD)
+    done = programs.run(command, environment={**FOR_AMD, **usable_tmpdir()})
     if done.status:
         output = os.fsdecode(done.stdout + done.stderr).rstrip()
         raise BuildError(output or f"{command[0]} failed with status {done.status}")

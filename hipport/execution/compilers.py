@@ -1,5 +1,6 @@
 """What the engines need from one vendor's compilers."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -9,6 +10,7 @@ from hipport.execution.build_cache import cached
 from hipport.execution.commands import call, read_dependencies
 from hipport.programs import Command
 from hipport.text.findings import Finding
+from hipport.toolchain.arguments import header_name
 
 RUNTIME_DIR = Path(__file__).with_name("runtime")
 
@@ -58,11 +60,12 @@ class Compilers(Protocol):
 def compile_support(compiler: Command, sources: Iterable[Path], *options: str) -> Path:
     """One cached object from C++ files of hipport's own. Compiled as one, they parse the vendor's headers once."""
     command = [*compiler, "-std=c++17", "-w", "-fPIE", f"-I{RUNTIME_DIR}", *options]
-    includes = [word for source in sorted(sources) for word in ("-include", source.absolute())]
+    includes = "".join(f"#include {header_name(source.absolute())}\n" for source in sorted(sources))
 
     def make(work: Path) -> list[Path]:
-        rule = work / "support.d"
-        call([*command, *includes, "-MD", "-MF", rule, "-c", "-x", "c++", "/dev/null", "-o", work / "support.o"])
+        whole, rule = work.parent / "support.cpp", work / "support.d"
+        whole.write_bytes(os.fsencode(includes))
+        call([*command, "-MD", "-MF", rule, "-c", whole, "-o", work / "support.o"])
         return [Path(compiler[0]), *(path for path in read_dependencies(rule) if path.is_file())]
 
     return cached((command, includes), make) / "support.o"

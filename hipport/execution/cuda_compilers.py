@@ -1,6 +1,7 @@
 """Builds for `nvidia` and `cpu:cuda` with the real nvcc."""
 
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -25,21 +26,23 @@ from hipport.nvcc.libraries import find_library
 from hipport.nvcc.options import split_list
 from hipport.programs import Command
 from hipport.text import suffixes
+from hipport.toolchain.arguments import SHELL_SYNTAX, argument_file, suits_nvcc
 from hipport.toolchain.cache import cache_dir
-from hipport.toolchain.cuda import require_nvcc
+from hipport.toolchain.cuda import Nvcc, require_nvcc
 
 _PTX_DIR = Path(__file__).with_name("ptx")
 _ARCHITECTURE_OPTIONS = ("-arch", "-code", "-gencode")
 _GPU_ONLY_OPTIONS = (*_ARCHITECTURE_OPTIONS, "-cudart", "-dlto", "-G")
 _TRANSLATED_CODE = ("-std=c++17", "-O1", "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-w", "-fPIE")
+_UNSUITABLE = 'nvcc cannot take a path with $, `, ", \\ or a comma'
 
 
 class CudaCompilers:
     def __init__(self, place: Place, program: Program, *, describe_kernels: bool) -> None:
         if hip := [source for source in program.sources if suffixes.is_hip(source.name) or program.is_ported]:
             raise HipportError(f"{hip[0]}: HIP cannot run on {place}; choose amd or a target such as cpu:gfx942")
-        _refuse_shell_syntax(program)
         self._nvcc = require_nvcc()
+        _refuse_shell_syntax(program, self._nvcc)
         self._place = place
         self._describe_kernels = describe_kernels
         self._arguments = read_arguments(program.options)
@@ -66,7 +69,7 @@ class CudaCompilers:
     @property
     def _stand_in_headers(self) -> list[str]:
         folders = blas.cuda_include_dirs(self._nvcc.include) if self._place.is_emulated else []
-        return [f"-I{folder}" for folder in folders]
+        return [f"-I{folder if suits_nvcc(folder) else _copy_in_cache(folder)}" for folder in folders]
 
     def _options(self, *, for_link: bool = False) -> list[str]:
         arguments = [given for given in self._arguments if not (for_link and given.name == "-x")]
@@ -118,18 +121,30 @@ class CudaCompilers:
             command += ["-cudart=none", "-cudadevrt=none", "--no-device-link"]
         # In a file, since nvcc would split them at commas and hand the pieces to a shell.
         listing = output.with_name("link-options")
-        listing.write_text("\n".join(re.sub(r"""[\s"'\\]""", r"\\\g<0>", option) for option in options))
+        listing.write_bytes(argument_file(options))
         return [*command, "-Xcompiler", f'"@{listing}"']
 
 
-def _refuse_shell_syntax(program: Program) -> None:
+def _refuse_shell_syntax(program: Program, nvcc: Nvcc) -> None:
     """nvcc starts its tools through a shell, with paths and macros in double quotes, and has no way to escape them."""
-    for path in (*(source.absolute() for source in program.sources), cache_dir()):
-        if re.search(r'[$`"\\\n]', str(path)) or "," in path.name:
-            raise HipportError(f'{path}: nvcc cannot take a path with $, `, ", \\ or a comma; rename it')
+    if not suits_nvcc(cache_dir()):
+        raise HipportError(f"{cache_dir()}: {_UNSUITABLE}; set HIPPORT_CACHE to another folder")
+    if re.search(SHELL_SYNTAX, str(nvcc.root)):
+        raise HipportError(f'{nvcc.root}: nvcc cannot work from a path with $, `, " or \\; install it elsewhere')
+    for path in (source.absolute() for source in program.sources):
+        if re.search(SHELL_SYNTAX, str(path)) or "," in path.name:
+            raise HipportError(f"{path}: {_UNSUITABLE}; rename it")
     for option in program.options:
         if re.search(r"`|\$\(", option):
             raise HipportError(f"{option}: nvcc would have a shell run part of this option")
+
+
+def _copy_in_cache(headers: Path) -> Path:
+    def make(work: Path) -> list[Path]:
+        shutil.copytree(headers, work, dirs_exist_ok=True)
+        return list(headers.iterdir())
+
+    return cached(("headers", headers), make)
 
 
 def _without_gpu_parts(arguments: Sequence[Argument]) -> Iterator[str]:

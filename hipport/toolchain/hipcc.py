@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from hipport import programs
 from hipport.errors import HipportError
+from hipport.toolchain.arguments import usable_tmpdir
 from hipport.toolchain.rocm import Rocm
 
 TARGET_OPTIONS = ("--offload-arch=", "--amdgpu-target=")
@@ -43,4 +44,5 @@ def run_hipcc(command: list[str]) -> int:
             sys.stderr.buffer.write(line)
             sys.stderr.buffer.flush()
 
-    return programs.run_attached([command[0], *colour, *command[1:]], environment=FOR_AMD, on_line=show).status
+    environment = {**FOR_AMD, **usable_tmpdir()}
+    return programs.run_attached([command[0], *colour, *command[1:]], environment=environment, on_line=show).status

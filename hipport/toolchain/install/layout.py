@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 from hipport.programs import Command, output_of
+from hipport.toolchain.arguments import argument_file
 from hipport.toolchain.install.packages import LINKED
 
 UNPACKED = "debian"
@@ -81,9 +82,8 @@ class Layout:
             "-Xlinker",
             f"-rpath-link={self._root / 'lib'}",
         )
-        text = "".join(re.sub(r"""[\s"'\\]""", r"\\\g<0>", option) + "\n" for option in options)
         for name in ("clang.cfg", "clang++.cfg"):
-            (self._stage / self._llvm / "bin" / name).write_bytes(os.fsencode(text))
+            (self._stage / self._llvm / "bin" / name).write_bytes(argument_file(options))
 
     def _write_wrappers(self) -> None:
         root, clang = shlex.quote(str(self._root)), shlex.quote(str(self._root / "llvm/bin"))

@@ -12,6 +12,7 @@ from hipport.errors import HipportError
 from hipport.execution.places import Place
 from hipport.execution.program import Program
 from hipport.text import suffixes
+from hipport.toolchain.arguments import header_name
 from hipport.toolchain.cache import cache_dir
 from hipport.verify.against import replay_and_count
 from hipport.verify.debug_info import DeviceTypes, Signature
@@ -53,6 +54,8 @@ class Harness:
         places: Sequence[Place],
         options: Options,
     ) -> None:
+        if reference.is_cuda and '"' in str(source := original.sources[0].absolute()):
+            raise HipportError(f"{source}: nvcc cannot take a path with a double quote; rename it")
         programs = _with_harness(original, kernels), _with_harness(port, kernels)
         self._reference, *self._ports = build_both(*programs, reference, places, options)
         self._symbols = {side: _symbols(side, len(kernels)) for side in (self._reference, *self._ports)}
@@ -100,12 +103,10 @@ class Harness:
 
 def _with_harness(program: Program, kernels: Sequence[KernelChoice]) -> Program:
     source = program.sources[0].absolute()
-    if re.search(r'["\r\n]', str(source)):
-        raise HipportError(f"{source!r} cannot be named in an #include line; rename it")
     is_hip = program.is_ported or suffixes.is_hip(source.name)
     if is_hip:
         kernels = [KernelChoice(with_hip_types(name), types and with_hip_types(types)) for name, types in kernels]
-    text = os.fsencode(render("harness.cu.jinja", source=source, kernels=kernels))
+    text = os.fsencode(render("harness.cu.jinja", source=header_name(source), kernels=kernels))
     # Equal harnesses get one path, so that the engines find their builds again.
     path = cache_dir() / "harnesses" / hashlib.sha256(text).hexdigest()[:24] / f"harness.{'hip' if is_hip else 'cu'}"
     if not path.exists():

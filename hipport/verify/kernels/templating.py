@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -16,5 +17,6 @@ def render(template: str, **values: object) -> str:
     )
     environment.filters["toml"] = json.dumps
     environment.filters["key"] = lambda name: name if re.fullmatch(r"[\w-]+", name, re.ASCII) else json.dumps(name)
+    environment.filters["shell"] = shlex.quote
     environment.filters["comment"] = lambda text: " ".join(text.split())
     return environment.get_template(template).render(values)
