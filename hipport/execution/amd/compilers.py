@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from hipport import syntax
 from hipport.database.hipcc_options import DEFAULT_OPTIONS
-from hipport.database.targets import target
+from hipport.database.targets import Target, target
 from hipport.driver.plan import Plan, header_options, make_plan, refuse_impossible
 from hipport.errors import BuildError, HipportError
 from hipport.execution import positions
 from hipport.execution.amd.retarget import prepare, retarget
 from hipport.execution.build_cache import cached, digest
 from hipport.execution.commands import call, header_names, host_features, read_dependencies, together
-from hipport.execution.compilers import CompiledFile, DeviceModule, Gpu
+from hipport.execution.compilers import CompiledFile, DeviceModule
 from hipport.execution.places import Place
 from hipport.execution.program import Program
 from hipport.nvcc.libraries import LIBRARIES
@@ -50,9 +51,8 @@ class HipCompilers:
         refuse_impossible(self._call)
 
     @property
-    def gpu(self) -> Gpu:
-        name, facts = self._facts.name, self._facts
-        return Gpu(name, facts.wavefront, facts.shared_memory, int(name[3:-2]), int(name[-2]), False)
+    def gpu(self) -> Target:
+        return self._facts
 
     @property
     def host_compiler(self) -> Command:
@@ -133,9 +133,10 @@ class HipCompilers:
             generate = ["-O1", "-Xclang", "-disable-llvm-passes", "-w", "-fPIE", *host_features()]
             call([self._clang, *generate, "-c", host, "-o", work / "device.o"])
             host.unlink()
-            return [*Path(__file__).parent.glob("*.py"), Path(positions.__file__)]
+            readers = Path(syntax.__file__).parent.glob("llvm*.py")
+            return [*Path(__file__).parent.glob("*.py"), *readers, Path(positions.__file__)]
 
-        return DeviceModule(symbol, cached((symbol, host_features()), make) / "device.o", compiled)
+        return DeviceModule(symbol, cached((symbol, self._facts, host_features()), make) / "device.o", compiled)
 
     def link_command(self, objects: Sequence[Path], options: Sequence[str], output: Path) -> Command:
         if not self._place.is_emulated:
