@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hipport.syntax.lexer import Span
+from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.spans import Spans
 from hipport.text.findings import Finding
 from hipport.text.source import Source
@@ -33,7 +33,7 @@ def read_steering(source: Source, comments: list[Span]) -> Steering:
             continue
         if match[1] == b"ignore":
             line, _ = source.position(start)
-            if not source.data[source.line_span(line)[0] : start].strip():
+            if not pattern_for(rb"\S").search(source.data, source.line_span(line)[0], start):
                 line = source.position(end)[0] + 1
             rules = (match[2] or b"").decode(errors="replace").replace(",", " ").split()
             ignored.update((line, rule) for rule in rules or [_EVERY_RULE])

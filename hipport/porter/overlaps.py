@@ -11,28 +11,47 @@ from collections.abc import Iterable
 from hipport.text.edits import Edit
 from hipport.text.findings import Finding, Severity
 
+_PAGE = 4096
 _Claim = tuple[Edit, str]
 """An edit that will be made, with its rule."""
 
 
+class _Claims:
+    """The claims in order, by the page of the file that they touch, so that adding one moves few others."""
+
+    def __init__(self) -> None:
+        self._pages: dict[int, list[_Claim]] = {}
+
+    def add(self, edit: Edit, rule: str) -> None:
+        for page in _pages_of(edit):
+            insort(self._pages.setdefault(page, []), (edit, rule))
+
+    def rival(self, edit: Edit) -> _Claim | None:
+        """The last claim that overlaps an edit."""
+        for page in reversed(_pages_of(edit)):
+            claims = self._pages.get(page, [])
+            if index := bisect_left(claims, (Edit(edit.end, 0, b""), "")):
+                return claims[index - 1] if claims[index - 1][0].end > edit.start else None
+        return None
+
+
+def _pages_of(edit: Edit) -> range:
+    return range(edit.start // _PAGE, edit.end // _PAGE + 1)
+
+
 def settled(data: bytes, findings: Iterable[Finding]) -> list[Finding]:
     """All of the findings, with edits that do not overlap."""
-    claims: list[_Claim] = []
+    claims = _Claims()
     result = []
     for finding in findings:
-        rivals = [_rival(claims, edit) for edit in finding.edits]
+        rivals = [claims.rival(edit) for edit in finding.edits]
         if any(rivals):
             result.append(_without_edits(data, finding, rivals))
             continue
         result.append(finding)
         for edit in finding.edits:
-            insort(claims, (edit, finding.rule))
+            claims.add(edit, finding.rule)
     return result
-
-
-def _rival(claims: list[_Claim], edit: Edit) -> _Claim | None:
-    index = bisect_left(claims, (Edit(edit.end, 0, b""), ""))
-    return claims[index - 1] if index and claims[index - 1][0].end > edit.start else None
 
 
 def _without_edits(data: bytes, finding: Finding, rivals: list[_Claim | None]) -> Finding:

@@ -2,6 +2,7 @@
 
 The file is `{"version": 1, "findings": [{"path", "rule", "severity", "code", "count"}]}`. An entry holds the text of
 the line and not its number, so it survives when lines move or are indented afresh. Paths count from the file's folder.
+Of an overlong line it holds the start and a digest; an entry with the whole of such a line is read as if it did too.
 """
 
 import json
@@ -14,9 +15,11 @@ from typing import NamedTuple
 from hipport.errors import HipportError
 from hipport.project.atomic import write_atomically
 from hipport.text.findings import Finding, Severity
+from hipport.text.lines import LONGEST_WHOLE, once_per_line
 
 FORMAT_VERSION = 1
 DEFAULT_NAME = "hipport-baseline.json"
+_SHOWN = 80
 
 
 class Mark(NamedTuple):
@@ -32,7 +35,17 @@ def mark_of(finding: Finding, folder: Path = Path()) -> Mark:
     if finding.rule == "blocked-library":  # It is reported once, at whichever use comes first among the checked files.
         return Mark("", finding.rule, finding.severity.value, finding.library)
     path = Path(os.path.relpath(finding.path, folder)).as_posix()
-    return Mark(path, finding.rule, finding.severity.value, "".join(finding.source_line.split()))
+    return Mark(path, finding.rule, finding.severity.value, _code_of(finding.source_line))
+
+
+@once_per_line
+def _code_of(line: str) -> str:
+    code = "".join(line.split())
+    if len(code) <= LONGEST_WHOLE:
+        return code
+    import hashlib  # few checks need it, and it would slow the start of all
+
+    return f"{code[:_SHOWN]}...sha256:{hashlib.sha256(code.encode(errors='replace')).hexdigest()}"
 
 
 def unmatched(
@@ -77,13 +90,17 @@ def write_baseline(findings: Sequence[Finding], checked: Collection[str], file: 
     return marks.total()
 
 
+def _stored_mark(entry: dict[str, object]) -> Mark:
+    mark = Mark(*(str(entry[key]) for key in Mark._fields))
+    return mark._replace(code=_code_of(mark.code))
+
+
 def _read(file: Path) -> Counter[Mark]:
     try:
         stored = json.loads(file.read_bytes())
         if stored["version"] != FORMAT_VERSION:
             raise HipportError(f"{file}: has version {stored['version']}, and this hipport reads {FORMAT_VERSION}")
-        entries = stored["findings"]
-        return Counter({Mark(*(str(entry[key]) for key in Mark._fields)): int(entry["count"]) for entry in entries})
+        return Counter({_stored_mark(entry): int(entry["count"]) for entry in stored["findings"]})
     except FileNotFoundError as error:
         raise HipportError(f"{file}: no such baseline; make it with --write-baseline") from error
     except (ValueError, KeyError, TypeError) as error:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hipport.project.checking import Checked
 from hipport.text.findings import Finding, Severity
+from hipport.text.lines import window
 
 
 class Assessment(NamedTuple):
@@ -25,22 +26,9 @@ class Assessment(NamedTuple):
         return Counter(finding.severity for finding in self.findings)
 
 
-def split_line(finding: Finding) -> tuple[str, str]:
-    """The source line before the finding's column, which counts bytes, and from there on."""
-    line = finding.source_line
-    if line.isascii():
-        return line[: finding.column - 1], line[finding.column - 1 :]
-    offset = 1
-    for index, character in enumerate(line):
-        if offset >= finding.column:
-            return line[:index], line[index:]
-        offset += 1 if character == "\ufffd" else len(character.encode())  # U+FFFD stands for a byte of Latin-1.
-    return line, ""
-
-
 def excerpt(finding: Finding, width: int) -> tuple[str, str]:
-    """`split_line` without the indent, and cut to about `width` characters."""
-    before, after = split_line(finding)
+    """The source line before the finding and from there on, without the indent, and cut to about `width` characters."""
+    _, before, after, _ = window(finding)
     before, after = before.lstrip().replace("\t", " "), after.rstrip().replace("\t", " ")
     if len(before) + len(after) > width and len(before) > width // 2:
         before = "..." + before[-max(width // 2, width - len(after)) :]

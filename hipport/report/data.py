@@ -10,8 +10,9 @@ from urllib.parse import quote
 
 from hipport.porter.catalogue import rule_pages
 from hipport.project.baseline import Mark, mark_of
-from hipport.report.assessment import Assessment, split_line
+from hipport.report.assessment import Assessment
 from hipport.text.findings import Finding, Severity
+from hipport.text.lines import window
 
 JSON_VERSION = 1
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -27,8 +28,16 @@ def as_json(assessment: Assessment) -> str:
         "ported": assessment.checked.ported.total(),
         "in_baseline": assessment.known,
     }
-    findings = [{name: getattr(finding, name) for name in _FIELDS} for finding in assessment.findings]
+    findings = list(map(_fields, assessment.findings))
     return _dumped({"version": JSON_VERSION, "targets": assessment.targets, "summary": summary, "findings": findings})
+
+
+def _fields(finding: Finding) -> dict[str, object]:
+    fields: dict[str, object] = {name: getattr(finding, name) for name in _FIELDS}
+    shown = window(finding)
+    if not shown.is_whole:
+        fields |= {"source_line": shown.before + shown.after, "source_line_skipped": shown.skipped}
+    return fields
 
 
 def as_sarif(assessment: Assessment) -> str:
@@ -63,11 +72,7 @@ def _rule(name: str, page: str) -> dict[str, object]:
 def _result(finding: Finding, rule_index: int, fingerprint: str) -> dict[str, object]:
     path = Path(finding.path)
     file = {"uri": path.as_uri()} if path.is_absolute() else {"uri": quote(os.fsencode(path)), "uriBaseId": _ROOT}
-    place = {
-        "artifactLocation": file,
-        "region": {"startLine": finding.line, "startColumn": len(split_line(finding)[0]) + 1},
-        "contextRegion": {"startLine": finding.line, "snippet": {"text": finding.source_line}},
-    }
+    place = {"artifactLocation": file, **_regions(finding)}
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
@@ -76,6 +81,18 @@ def _result(finding: Finding, rule_index: int, fingerprint: str) -> dict[str, ob
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"hipportLine/v1": fingerprint},
     }
+
+
+def _regions(finding: Finding) -> dict[str, object]:
+    shown = window(finding)
+    text, column = shown.before + shown.after, shown.skipped + len(shown.before) + 1
+    region = {"startLine": finding.line, "startColumn": column}
+    context = {"startLine": finding.line, "snippet": {"text": text}}
+    if not shown.is_whole:
+        # A region runs to the end of its line unless it says otherwise, and has to lie inside its context.
+        region["endColumn"] = column + len(shown.after[:1])
+        context |= {"startColumn": shown.skipped + 1, "endColumn": shown.skipped + len(text) + 1}
+    return {"region": region, "contextRegion": context}
 
 
 def _digest(mark: Mark) -> str:

@@ -27,6 +27,7 @@ class Source:
             raise HipportError(f"{path}: holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text")
         self.path = path
         self.data = data
+        self._line_texts: dict[int, str] = {}
 
     @classmethod
     def read(cls, file: Path, shown_as: str | None = None) -> "Source":
@@ -74,6 +75,8 @@ class Source:
         return starts[line - 1], starts[line] if line < len(starts) else len(self.data)
 
     def line_text(self, line: int) -> str:
-        """A line for display, without its line end."""
-        start, end = self.line_span(line)
-        return self.data[start:end].rstrip(b"\r\n").decode(errors="replace")
+        """A line for display, without its line end. All who ask for it share one string, since it may be long."""
+        if line not in self._line_texts:
+            start, end = self.line_span(line)
+            self._line_texts[line] = self.data[start:end].rstrip(b"\r\n").decode(errors="replace")
+        return self._line_texts[line]
