@@ -34,7 +34,7 @@ def helpers_for(needs: Iterable[str]) -> list[str]:
 
 def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
     """The edit, if any is needed, that gives a source what it needs and does not have yet."""
-    present = _present(unit)
+    present = _present(unit, needs)
     if unit.is_cuda_file and RUNTIME in needs | present:
         needs = needs - {"base.h"}  # under hipcc that adds nothing to the runtime header
     wanted = [name for name in helpers_for(needs) if name not in present]
@@ -53,8 +53,11 @@ def _runtime_first(header: str) -> tuple[bool, str]:
     return header != RUNTIME, header
 
 
-def _present(unit: Unit) -> set[str]:
-    """What the source includes before any of its code, or holds inlined from an earlier port."""
+def _present(unit: Unit, needs: set[str]) -> set[str]:
+    """What the source includes before any of its code, or holds inlined from an earlier port.
+
+    Of what the project's headers include in turn, only the needs are looked for.
+    """
     code = unit.code
     first_code = len(code.statements) - len(code.statements.lstrip())
     present: set[str] = set()
@@ -63,9 +66,8 @@ def _present(unit: Unit) -> set[str]:
         if folder.endswith(FOLDER):
             present.update(with_siblings([name]) if is_known(name) else ())
         elif include.start < first_code and include.start not in code.conditional_spans:
-            header = unit.project_includes.get(include)
-            for reached in header.always_visible if header else ():
-                present |= reached.analysis(_system_headers) - {RUNTIME}
+            if header := unit.project_includes.get(include):
+                present |= header.always_visible.among(_system_headers, needs - {RUNTIME})
             present |= _spellings(unit, include)
     for start, end in unit.inlined:
         guards = re.findall(rb"#define HIPPORT_(\w+)_H\b", unit.source.data[start:end])

@@ -32,17 +32,34 @@ def port_source(source: Source, context: Context | None = None) -> Ported:
     return port_unit(Unit(source, context or Context()))
 
 
+class _Rewording(NamedTuple):
+    """Edits that change how the rules read a source, so that it has to be ported anew after them. No line moves."""
+
+    edits: list[Edit]
+    findings: list[Finding]
+
+
 def port_unit(unit: Unit) -> Ported:
+    source = unit.source
+    earlier: list[Finding] = []
+    while isinstance(result := _attempt(unit), _Rewording):
+        earlier += result.findings
+        unit = Unit(Source(source.path, apply_edits(unit.source.data, result.edits)), unit.context)
+    findings = sorted([*earlier, *result.findings], key=lambda item: item.line) if earlier else result.findings
+    return result._replace(source=source, findings=findings)
+
+
+def _attempt(unit: Unit) -> Ported | _Rewording:
     if is_native_hip(unit):
         return Ported(unit.source, unit.source.data, [])
     if edits := joined_names(unit):
-        return _port_edited(unit, edits, [])
+        return _Rewording(edits, [])
     steering = read_steering(unit.source, unit.code.comments)
     findings = settled(unit.source.data, _findings(unit, source_rules(), steering))
     unit.blocked = sorted(finding.offset for finding in findings if finding.severity is Severity.ERROR)
     if choices := settled(unit.source.data, _findings(unit, [branch_rule()], steering)):
         edits = [edit for finding in choices for edit in finding.edits]
-        return _port_edited(unit, edits, shown(choices, steering, unit.settings))
+        return _Rewording(edits, shown(choices, steering, unit.settings))
     needs = {need for finding in findings for need in finding.needs}
     edits = [*prelude(unit, needs), *(edit for finding in findings for edit in finding.edits)] if findings else []
     seen = [finding for finding in findings if finding.routine or finding.offset not in unit.analysis(unseen)]
@@ -52,12 +69,6 @@ def port_unit(unit: Unit) -> Ported:
         shown(seen, steering, unit.settings),
         tuple(with_siblings(helpers_for(needs))),
     )
-
-
-def _port_edited(unit: Unit, edits: list[Edit], findings: list[Finding]) -> Ported:
-    """Port the source anew after edits that change how the rules read it. No line moves."""
-    port = port_unit(Unit(Source(unit.source.path, apply_edits(unit.source.data, edits)), unit.context))
-    return port._replace(source=unit.source, findings=sorted([*findings, *port.findings], key=lambda item: item.line))
 
 
 def shown(findings: Iterable[Finding], steering: Steering, settings: Settings) -> list[Finding]:

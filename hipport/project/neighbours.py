@@ -4,6 +4,7 @@ import os
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from pathlib import Path
 
 from hipport.database.rows import load_database
@@ -11,19 +12,49 @@ from hipport.project.discovery import is_helper_file
 from hipport.rules.unit import Context, Unit
 from hipport.settings import Settings
 from hipport.syntax.directives import Include
+from hipport.syntax.include_graph import IncludeGraph
+from hipport.text.paths import PathEndings, folders_of
 from hipport.text.source import Source
 
 _CACHED_BYTES = 4 << 20
+_LONGEST_SPELLING = 512
 _INCLUDE_FOLDERS = ("", "include", "inc", "includes", "common")
 
 
+class _Budget:
+    """Says when the parsed files should be dropped. Reading some again then never costs more than reading new ones."""
+
+    def __init__(self) -> None:
+        self._ever_read: set[str] = set()
+        self._new = self._again = 0
+        self._latest = self._largest = 0
+        """The new bytes that one file has brought in with its headers."""
+
+    def count(self, source: Source) -> None:
+        if source.path in self._ever_read:
+            self._again += len(source.data)
+        else:
+            self._ever_read.add(source.path)
+            self._latest += len(source.data)
+
+    def is_spent(self) -> bool:
+        """Call between files. The most that one file has needed is kept free of charge, as the next may need it too."""
+        self._new += self._latest
+        self._largest, self._latest = max(self._largest, self._latest), 0
+        if self._new <= max(_CACHED_BYTES, self._again) + 2 * self._largest:
+            return False
+        self._new = self._again = self._largest = 0
+        return True
+
+
 class _Headers(ABC):
-    """Reads each file once, as long as the parsed files fit a fixed amount of memory."""
+    """Reads each file once, as long as the parsed files fit the budget."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.graph: IncludeGraph[Unit] = IncludeGraph()
         self._units: dict[str, Unit] = {}
-        self._bytes = 0
+        self._budget = _Budget()
 
     @abstractmethod
     def _locate(self, includer: str, include: Include) -> str | None: ...
@@ -38,14 +69,14 @@ class _Headers(ABC):
     def unit(self, path: str) -> Unit:
         if path not in self._units:
             self._units[path] = self._load(path)
-            self._bytes += len(self._units[path].source.data)
+            self._budget.count(self._units[path].source)
         return self._units[path]
 
     def release(self) -> None:
         """Call between files."""
-        if self._bytes > _CACHED_BYTES:
+        if self._budget.is_spent():
             self._units.clear()
-            self._bytes = 0
+            self.graph = IncludeGraph()
 
 
 class SearchPath(_Headers):
@@ -64,7 +95,7 @@ class SearchPath(_Headers):
             if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it does not raise on an overlong name
                 if folder not in beside and self._is_toolkits(include, path):
                     return None
-                return self._spellings.setdefault(path.resolve(), str(path))
+                return self._spellings.setdefault(path.resolve(), _spelled(path))
         return None
 
     def _is_toolkits(self, include: Include, path: Path) -> bool:
@@ -73,6 +104,11 @@ class SearchPath(_Headers):
 
     def _load(self, path: str) -> Unit:
         return Unit(Source.read(Path(path)), self.context)
+
+
+def _spelled(path: Path) -> str:
+    """As a compiler would, unless a chain of `../` includes has made that so long that it would soon not open."""
+    return str(path if len(str(path)) < _LONGEST_SPELLING else path.parent.resolve() / path.name)
 
 
 def _is_vendors(folder: Path) -> bool:
@@ -88,22 +124,28 @@ class TreeFiles(_Headers):
         super().__init__(settings)
         self._names = frozenset(names)
         self._read = read
-        self._by_base: dict[str, list[str]] = {}
-        for name in names:
-            self._by_base.setdefault(posixpath.basename(name), []).append(name)
+        self._endings = PathEndings(names)
+        self._by_folder = cache(self._candidates)
 
     def _locate(self, includer: str, include: Include) -> str | None:
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), include.path))
         if include.quoted and beside in self._names and beside != includer:
             return beside
-        tail = "/" + posixpath.normpath(include.path).replace("../", "")
-        found = [name for name in self._by_base.get(posixpath.basename(tail), ()) if f"/{name}".endswith(tail)]
-        found = [name for name in found if name != includer]
-        if found and not include.quoted and load_database(self.settings.mappings).header(include.path):
+        ending = posixpath.normpath(include.path).replace("../", "")
+        is_toolkits = not include.quoted and bool(load_database(self.settings.mappings).header(include.path))
+        below = self._by_folder(ending, is_toolkits)
+        nearest_first = (name for folder in folders_of(includer) for name in below.get(folder, ()))
+        return next((name for name in nearest_first if name != includer), None)
+
+    def _candidates(self, ending: str, is_toolkits: bool) -> dict[str, list[str]]:
+        """The files that an include may mean, under each folder above them."""
+        below: dict[str, list[str]] = {}
+        for name in self._endings.matching(ending):
             # `<cuda.h>` means the toolkit's, not backends/cuda.h, unless the project keeps one in an include folder.
-            folders = {name: posixpath.basename(f"/{name}".removesuffix(tail)).lower() for name in found}
-            found = [name for name in found if folders[name] in _INCLUDE_FOLDERS]
-        return max(found, key=lambda name: len(posixpath.commonpath([name, includer])), default=None)
+            if not is_toolkits or posixpath.basename(f"/{name}".removesuffix(f"/{ending}")).lower() in _INCLUDE_FOLDERS:
+                for folder in folders_of(name):
+                    below.setdefault(folder, []).append(name)
+        return below
 
     def _load(self, path: str) -> Unit:
         return Unit(self._read(path), Context(self.settings, self, '"' + "../" * path.count("/")))

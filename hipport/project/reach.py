@@ -38,8 +38,8 @@ def _to_port(root: Unit) -> list[Unit]:
     if root.source.is_hip:
         return [root]
     if root.source.path != STDIN and is_native_hip(root):
-        return [root, *filter(is_plainly_cuda, root.visible[1:])]
-    return root.visible
+        return [root, *filter(is_plainly_cuda, root.visible.included)]
+    return list(root.visible)
 
 
 def _computed_includes(unit: Unit) -> list[tuple[int, str]]:
@@ -52,14 +52,16 @@ def _computed_includes(unit: Unit) -> list[tuple[int, str]]:
 def _risky_headers(unit: Unit) -> list[tuple[int, str]]:
     """The first include that leads to device code which needs a helper. Unported, that may compile and be wrong."""
     for include, header in unit.project_includes.items():
-        for inner in header.visible:
-            rows = () if is_native_hip(inner) else (item.row for item in inner.analysis(references))
-            if row := next(
-                (row for row in rows if row.is_helper and (row.is_generic or row.cuda.startswith("__"))), None
-            ):
-                advice = "is not ported here; filter it too, or compile with `hipport cc`"
-                return [(include.start, f"{inner.source.path} uses {row.cuda} and {advice}")]
+        if header.visible.any(_risky_name):
+            inner = next(iter(header.visible.where(_risky_name)))
+            advice = "is not ported here; filter it too, or compile with `hipport cc`"
+            return [(include.start, f"{inner.source.path} uses {_risky_name(inner)} and {advice}")]
     return []
+
+
+def _risky_name(unit: Unit) -> str | None:
+    rows = () if is_native_hip(unit) else (item.row for item in unit.analysis(references))
+    return next((row.cuda for row in rows if row.is_helper and (row.is_generic or row.cuda.startswith("__"))), None)
 
 
 def _warned(port: Ported, warnings: list[tuple[int, str]], settings: Settings) -> Ported:

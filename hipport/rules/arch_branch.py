@@ -28,8 +28,7 @@ to take instead, is an error and is made to trap.
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import (
     ARCH_MACROS,
@@ -42,11 +41,9 @@ from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.directives import Branch, Conditional
 from hipport.syntax.scopes import Function
-from hipport.syntax.spans import Spans, blank
+from hipport.syntax.spans import Spans, blank, starting_in
 from hipport.text.edits import Edit
 from hipport.text.findings import Finding
-
-T = TypeVar("T")
 
 # Statements that compute nothing, and what is left of a declaration that has lost its uses.
 _NO_WORK = rb"""(?x)
@@ -100,14 +97,10 @@ def _is_blocked(unit: Unit, branch: Branch) -> bool:
     if not errors:
         return False
     taken = unit.analysis(taken_on_device)
-    groups = _beginning_in(unit.code.conditionals, branch, lambda group: group[0].start - 1)
+    groups = starting_in(unit.code.conditionals, (branch.start, branch.end), lambda group: group[0].start - 1)
     inner = (item for group in groups for item in group if item.start > branch.start)
     skipped = Spans((item.start, item.end) for item in inner if taken[item.directive.start] is False)
     return any(offset not in skipped for offset in errors)
-
-
-def _beginning_in(items: list[T], branch: Branch, start_of: Callable[[T], int]) -> list[T]:
-    return items[bisect_left(items, branch.start, key=start_of) : bisect_left(items, branch.end, key=start_of)]
 
 
 def _does_work(unit: Unit, branch: Branch) -> bool:
@@ -116,7 +109,8 @@ def _does_work(unit: Unit, branch: Branch) -> bool:
         return False
     # In a branch that defines functions or macros, their bodies count and their heads do not.
     bodies = [item.body for item in unit.scopes.functions_in(branch.start, branch.end) if item.is_defined]
-    bodies += [(item.body, item.end) for item in _beginning_in(unit.code.macros, branch, lambda macro: macro.start)]
+    macros = starting_in(unit.code.macros, (branch.start, branch.end), lambda macro: macro.start)
+    bodies += [(item.body, item.end) for item in macros]
     texts = [unit.code.text[start:end] for start, end in bodies] or [unit.code.statements[branch.start : branch.end]]
     return any(re.sub(_NO_WORK, b"", text) for text in texts)
 
@@ -126,12 +120,16 @@ def _emptied_kernel(unit: Unit, group: Conditional, taken: Branch | None) -> Fun
     kernel = unit.scopes.function_at(group[0].directive.start)
     if kernel is None or not kernel.is_kernel or (taken and _does_work(unit, taken)):
         return None
+    return kernel if unit.analysis_of(_is_empty, kernel) else None
+
+
+def _is_empty(unit: Unit, kernel: Function) -> bool:
     first, last = kernel.body
     text = blank(unit.code.statements[first:last], unit.analysis(skipped_on_device).within(first, last))
     if b"__builtin_trap" in text or first in unit.analysis(skipped_on_device):
-        return None
+        return False
     text = re.sub(rb"\bif\s*\([^;{}]*\)|\b(?:const\s+)?\w+[\s*&]+\w+\s*=[^;]*;", b"", text)
-    return None if re.sub(_NO_WORK, b"", text) else kernel
+    return not re.sub(_NO_WORK, b"", text)
 
 
 def _switch(unit: Unit, group: Conditional, chosen: Branch) -> list[Edit]:

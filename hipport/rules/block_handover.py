@@ -43,15 +43,24 @@ def _flags(unit: Unit) -> Iterator[Finding]:
         flag = re.search(rb"\w+", code.text[slice(*signal.arguments[0])]) if signal.arguments else None
         if function is None or flag is None or code.before(signal.name.start).text not in (b";", b"{", b"}", b")"):
             continue
-        is_fenced = any(word.startswith(b"__threadfence") for word in code.words_in(*function.body))
-        is_shared = any(code.find(rb"__shared__[^;]*\b%s\b" % flag[0], function.body))
-        waits = (code.words_in(loop.opening, loop.closing) for loop in code.calls(b"while", within=function.body))
-        if not is_fenced and not is_shared and any(flag[0] in words for words in waits):
+        if unit.analysis_of(_first_fence, function) is None and flag[0] in unit.analysis_of(_awaited, function):
             message = (
                 f"other blocks wait on {flag[0].decode()} and may then read stale data; put __threadfence() before "
                 "this atomic and after the wait"
             )
             yield unit.warning(signal.name.start, message)
+
+
+def _first_fence(unit: Unit, function: Function) -> int | None:
+    return next((match.start() for match in unit.code.find(rb"\b__threadfence", function.body)), None)
+
+
+def _awaited(unit: Unit, function: Function) -> set[bytes]:
+    """The words in the conditions of a function's `while` loops, but for those that belong to one block."""
+    code = unit.code
+    loops = code.calls(b"while", within=function.body)
+    shared = {word for match in code.find(rb"__shared__[^;]*", function.body) for word in code.words_in(*match.span())}
+    return {word for loop in loops for word in code.words_in(loop.opening, loop.closing)} - shared
 
 
 def _counters(unit: Unit) -> Iterator[Finding]:
@@ -60,7 +69,8 @@ def _counters(unit: Unit) -> Iterator[Finding]:
         function = unit.scopes.function_at(call.name.start)
         if function is None or code.directive_at(call.name.start) or not _finds_last_block(unit, function, call):
             continue
-        if not any(word.startswith(b"__threadfence") for word in code.words_in(function.body[0], call.name.start)):
+        fence = unit.analysis_of(_first_fence, function)
+        if fence is None or fence > call.name.start:
             edits = (
                 unit.insert(call.name.start, "(__threadfence(), hipport::acquired("),
                 unit.insert(call.closing + 1, "))"),
@@ -76,19 +86,26 @@ def _finds_last_block(unit: Unit, function: Function, call: Call) -> bool:
     """Whether the atomic's result is compared with the number of blocks."""
     code = unit.code
     before = code.before(call.name.start)
-    counts = [
-        match[1]
-        for match in code.find(rb"\b(\w++)\s*=\s*gridDim\.\w(?:\s*\*\s*gridDim\.\w)*\s*(?:-\s*1\s*)?;", function.body)
-    ]
-    blocks = rb"\(?\s*(?:%s)\b" % b"|".join([b"gridDim", *counts])
-    if code.match(rb"[\s)+1]*(?:==|>=)\s*" + blocks, call.closing + 1):
+    compared = code.match(rb"[\s)+1]*(?:==|>=)\s*\(?\s*(\w+)", call.closing + 1)
+    if compared and compared[1] in unit.analysis_of(_block_counts, function):
         return True
     target = re.search(rb"(\w+)(?:\[\w*\])?\s*$", code.text[max(0, before.start - 80) : before.start])
     if before.text != b"=" or target is None:
         return False
-    return any(
-        code.find(rb"\b%s\b[\s\[\]0)+1]*(?:==|>=|!=)\s*%s" % (target[1], blocks), (call.closing, function.body[1]))
-    )
+    return unit.analysis_of(_last_comparisons, function).get(target[1], -1) >= call.closing
+
+
+def _block_counts(unit: Unit, function: Function) -> set[bytes]:
+    """The names that stand for the number of blocks."""
+    pattern = rb"\b(\w++)\s*=\s*gridDim\.\w(?:\s*\*\s*gridDim\.\w)*\s*(?:-\s*1\s*)?;"
+    return {b"gridDim", *(match[1] for match in unit.code.find(pattern, function.body))}
+
+
+def _last_comparisons(unit: Unit, function: Function) -> dict[bytes, int]:
+    """Where each variable is last compared with the number of blocks."""
+    counts = unit.analysis_of(_block_counts, function)
+    found = unit.code.find(rb"\b(\w++)(?=[\s\[\]0)+1]*(?:==|>=|!=)\s*\(?\s*(\w+))", function.body)
+    return {match[1]: match.start() for match in found if match[2] in counts}
 
 
 RULE = Rule("block-handover", check, __doc__, (*_COUNTERS, b"atomicExch"))

@@ -28,7 +28,6 @@ from hipport.rules.analysis.values import meaning
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
-from hipport.syntax.scopes import Container
 from hipport.text.findings import Finding
 
 _BASES = b"char uchar short ushort int uint long ulong longlong ulonglong float double".split()
@@ -48,7 +47,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         braces = code.match(rb"\s*(?:\w+\s*=?\s*)?\{([^{};]*)\}", token.end)
         if braces and not re.fullmatch(rb"[\d\s,uU]*", braces[1]):
             yield unit.ported(token.start, "nvcc lets these braces narrow", needs=["dialect.h"])
-    widths = _WIDTHS | {name: width for header in unit.visible for name, width in header.analysis(_aliases).items()}
+    widths = _WIDTHS | {name: _alias_width(unit, name) for name in unit.visible.among(_aliases, code.words)}
     for token in code.occurrences(*widths):
         if code.before(token.start).text not in (b"struct", b"class", b"union", b"->", b":", b"public"):
             yield from _vectors(unit, token, widths[token.text])
@@ -64,6 +63,10 @@ def _aliases(unit: Unit) -> dict[bytes, int]:
         elif before.text == b"=" and unit.code.after(token.end).text == b";":
             found[unit.code.before(before.start).text] = _WIDTHS[token.text]
     return {name: width for name, width in found.items() if meaning(unit, name, 0) in _WIDTHS}
+
+
+def _alias_width(unit: Unit, name: bytes) -> int:
+    return [*unit.visible.nearest_values(_aliases, name)][-1]
 
 
 def _vectors(unit: Unit, type_name: Token, width: int) -> Iterator[Finding]:
@@ -87,18 +90,20 @@ def _vectors(unit: Unit, type_name: Token, width: int) -> Iterator[Finding]:
         if declarator and declarator[3] and declarator.start(3) in code.pairs:
             yield from _values(unit, type_name, 0 if declarator[2] else width, declarator.start(3))
         if declarator and not declarator[2] and enclosing in unit.scopes.containers:
-            yield from _member_initialisers(unit, type_name, width, declarator[1], unit.scopes.containers[enclosing])
+            owner = unit.scopes.containers[enclosing].name
+            for brace in unit.analysis_of(_member_initialisers, owner).get(declarator[1], ()):
+                yield from _values(unit, type_name, width, brace)
 
 
-def _member_initialisers(
-    unit: Unit, type_name: Token, width: int, member: bytes, owner: Container
-) -> Iterator[Finding]:
-    """`Owner() : member{1}`."""
-    for constructor in unit.scopes.by_name.get(owner.name, ()):
-        for use in unit.code.occurrences(member, within=(constructor.parameters[1], constructor.body[0])):
-            brace = unit.code.after(use.end)
+def _member_initialisers(unit: Unit, owner: bytes) -> dict[bytes, list[int]]:
+    """The braces of each `Owner() : member{1}`, by member."""
+    found: dict[bytes, list[int]] = {}
+    for constructor in unit.scopes.by_name.get(owner, ()):
+        for member in unit.code.find(rb"\w+", (constructor.parameters[1], constructor.body[0])):
+            brace = unit.code.after(member.end())
             if brace.text == b"{" and brace.start in unit.code.pairs:
-                yield from _values(unit, type_name, width, brace.start)
+                found.setdefault(member[0], []).append(brace.start)
+    return found
 
 
 def _values(unit: Unit, type_name: Token, width: int, opening: int) -> Iterator[Finding]:

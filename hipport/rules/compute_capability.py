@@ -41,7 +41,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         test = code.match(rb"\s*(>=|==|<|>)\s*(\d+)\b", token.end)
         if owner.text in _TORCH_QUERIES or owner.text in unit.analysis(_from_torch):
             yield unit.warning(token.start, "PyTorch reports the AMD generation, 9 for an MI300; test gcnArchName")
-        elif not any(owner.text in header.analysis(_properties) for header in unit.visible):
+        elif not unit.visible.has(_properties, owner.text):
             continue
         elif test and int(test[2]) + (test[1] == b">") > unit.settings.compute_capability[0]:
             yield unit.warning(

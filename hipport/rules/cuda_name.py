@@ -53,9 +53,11 @@ def _needs_forwarder(unit: Unit, reference: Reference) -> bool:
     if not reference.overloaded:
         return _is_hidden_by_macro(unit, reference.row)
     name = reference.row.cuda.encode()
-    found = ((header, header.analysis(declarations).get(name)) for header in unit.visible)
-    declaring = [header for header, declared in found if declared and declared.everywhere]
-    return bool(declaring) and not any(header in declaring for header in unit.always_visible[1:])
+    return unit.visible.has(_global_names, name) and not unit.always_visible.included.has(_global_names, name)
+
+
+def _global_names(unit: Unit) -> set[bytes]:
+    return {name for name, declared in unit.analysis(declarations).items() if declared.everywhere}
 
 
 def _spelling(unit: Unit, reference: Reference) -> str:
@@ -69,7 +71,7 @@ def _spelling(unit: Unit, reference: Reference) -> str:
 
 def _is_hidden_by_macro(unit: Unit, row: Row) -> bool:
     """Whether a macro such as `#define warp_size 32` would expand inside the helper's qualified name."""
-    return row.is_helper and row.hip.removeprefix("hipport::").encode() in unit.analysis(macro_names)
+    return row.is_helper and unit.visible.has(macro_names, row.hip.removeprefix("hipport::").encode())
 
 
 RULE = Rule("cuda-name", check, __doc__)

@@ -20,11 +20,14 @@ A launch is reported only if its sizes are written as numbers. Use a grid-stride
 from collections.abc import Iterator
 
 from hipport.rules.analysis.launches import launches
-from hipport.rules.analysis.values import constant, origins
+from hipport.rules.analysis.origins import Mentions, comes_from
+from hipport.rules.analysis.values import constant
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.expressions import evaluate
 from hipport.text.findings import Finding
+
+_COUNT = Mentions(rb"multiProcessorCount")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -32,7 +35,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     for call in code.calls(b"assert") if b"multiProcessorCount" in code.words else ():
         function = unit.scopes.function_at(call.name.start)
         bound = code.match(rb"([^<>;]*)<=?([^<>&|;]*)\)\s*;", call.opening + 1)
-        if function is None or bound is None or b"multiProcessorCount" not in origins(unit, function, bound.span(1)):
+        if function is None or bound is None or not comes_from(unit, function, bound.span(1), _COUNT):
             continue
         if (limit := constant(unit, bound[2], call.opening)) is not None:
             message = (

@@ -23,6 +23,9 @@ from collections.abc import Iterator
 from hipport.rules.analysis.declarations import declaration_at
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.code import Token
+from hipport.syntax.scopes import Function
+from hipport.syntax.spans import Spans
 from hipport.text.findings import Finding
 
 _TABLE = rb"__(?:device|constant)__\b([^;(){}=]*?)\b(\w+)\s*(?:\[[^];]*\]\s*)+=?\s*\{"
@@ -40,12 +43,11 @@ def _tables(unit: Unit) -> set[bytes]:
 def check(unit: Unit) -> Iterator[Finding]:
     code = unit.code
     said = set()
-    for use in code.occurrences(*(name for header in unit.visible for name in header.analysis(_tables))):
+    for use in code.occurrences(*unit.visible.among(_tables, code.words)):
         function = unit.scopes.function_at(use.start)
         if function is None or (function, use.text) in said or unit.scopes.runs_on_device(function):
             continue
-        statement = re.split(rb"[;{}]", code.statements[function.start : use.start])[-1]
-        if function.may_hide_qualifiers or re.search(rb"(?i)symbol|sizeof|decltype|size\s*\($|[.>:]\s*$", statement):
+        if function.may_hide_qualifiers or _is_not_read(unit, function, use):
             continue
         said.add((function, use.text))
         if not declaration_at(unit, use):
@@ -53,6 +55,19 @@ def check(unit: Unit) -> Iterator[Finding]:
                 f"{use.text.decode()} is on the device, and host code reads zeros from it; make it a plain constexpr"
             )
             yield unit.warning(use.start, message)
+
+
+def _is_not_read(unit: Unit, function: Function, use: Token) -> bool:
+    """Whether a name is a member, or its statement wants only its symbol, size or type."""
+    before = unit.code.before(use.start)
+    if before.text.endswith((b".", b">", b":")) or use.start in unit.analysis_of(_unevaluated, function):
+        return True
+    return before == Token(b"(", use.start - 1) and unit.code.before(before.start).text.lower().endswith(b"size")
+
+
+def _unevaluated(unit: Unit, function: Function) -> Spans:
+    rest = re.compile(rb"(?i)(?:symbol|sizeof|decltype)([^;{}]*)")
+    return Spans(match.span(1) for match in rest.finditer(unit.code.statements, function.start, function.body[1]))
 
 
 RULE = Rule("device-variable-on-host", check, __doc__)

@@ -22,35 +22,50 @@ depends on the thread's place in the grid and stores nothing, is not reported. B
 A function that cannot be parsed gets a note that says so.
 """
 
-import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.analysis.branches import skipped_on_device
-from hipport.rules.analysis.values import origins
+from hipport.rules.analysis.origins import Mentions, comes_from
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.scopes import Function
-from hipport.syntax.trees import Body, ancestors, parse_body
+from hipport.syntax.spans import starting_in
+from hipport.syntax.trees import Body, parse_body
 from hipport.text.findings import Finding
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _BARRIER = rb"sync(?:threads|\s*\(\s*(?:cta|block|tb)\s*\)|(?:(?<=cta\.sync)|(?<=block\.sync)|(?<=tb\.sync))\b)"
-_THREAD = rb"threadIdx|thread_rank|meta_group_rank"
-_WARP = rb"(?i)(?:/\s*\(?\s*(?:32\b|\w*warp_?size)|>>\s*5\b|meta_group_rank|[<>]=?\s*(?:32|64|96|128|\w*warp_?size)\b)"
-_PLACE_IN_GRID = rb"blockIdx\s*\.\w\s*\*|\*\s*blockIdx"
+_THREAD = Mentions(rb"threadIdx|thread_rank|meta_group_rank")
+_WARP = Mentions(
+    rb"(?i)(?:/\s*\(?\s*(?:32\b|\w*warp_?size)|>>\s*5\b|meta_group_rank|[<>]=?\s*(?:32|64|96|128|\w*warp_?size)\b)"
+)
+_PLACE_IN_GRID = Mentions(rb"blockIdx\s*\.\w\s*\*|\*\s*blockIdx")
+_NO_BRANCH = ("compound_statement", "function_definition", "translation_unit")
 _STORE = rb"(?<![=!<>])=(?!=)|\+\+|--|\b(?!printf|assert|if)\w+\s*\("
+
+
+class _Place(NamedTuple):
+    """A node with what lies around it. Asking a node for its parent would search the tree from the top each time."""
+
+    node: "Node"
+    outer: "_Place | None" = None
+    is_last: bool = True
+    runs_for_all: bool = True
+    """It is outside every branch and loop, so that all remaining lanes meet after it."""
+    depends_on: frozenset[Mentions] = frozenset()
+    """What the conditions of the `if` statements around it are computed from."""
 
 
 def check(unit: Unit) -> Iterator[Finding]:
     skipped = unit.analysis(skipped_on_device)
     for function in unit.scopes.definitions:
         returns = unit.code.occurrences(b"return", within=function.body) if function.is_kernel else []
-        early = [
-            item.start for item in returns if item.start not in skipped and _barrier_follows(unit, function, item.end)
-        ]
+        last_barrier = _last_barrier(unit, function) if returns else 0
+        early = [item.start for item in returns if item.start not in skipped and item.end <= last_barrier]
         if not early:
             continue
         body = parse_body(unit.code, function, skipped)
@@ -58,45 +73,52 @@ def check(unit: Unit) -> Iterator[Finding]:
             name = function.name.text.decode()
             yield unit.note(early[0], f"{name} could not be parsed, so its returns ahead of a barrier were not checked")
             continue
-        for offset in early:
-            if (node := body.node_at(offset)) and node.type == "return_statement":
-                yield from _check_return(unit, function, body, node)
+        for place in _returns(unit, function, body, early):
+            if _THREAD in place.depends_on:
+                yield from _check_return(unit, body, place)
 
 
-def _barrier_follows(unit: Unit, function: Function, offset: int) -> bool:
-    span = offset, function.body[1]
-    return any(unit.code.find(_BARRIER, span)) or not unit.analysis(_synchronising).isdisjoint(
-        unit.code.words_in(*span)
-    )
+def _last_barrier(unit: Unit, function: Function) -> int:
+    """Where a function last has a barrier, or calls a device function that holds one."""
+    code = unit.code
+    synchronising = unit.visible.among(_synchronising, code.words_in(*function.body))
+    calls = [token.start for token in code.occurrences(*synchronising, within=function.body)]
+    return max([0, *calls, *(match.start() for match in code.find(_BARRIER, function.body))])
 
 
 def _synchronising(unit: Unit) -> set[bytes]:
-    """The device functions that hold a barrier, in the source and in its headers."""
-    return {name for header in unit.visible for name in header.analysis(_own_synchronising)}
-
-
-def _own_synchronising(unit: Unit) -> set[bytes]:
     functions = unit.scopes.definitions if unit.has_device_code else []
     return {item.name.text for item in functions if not item.is_kernel and any(unit.code.find(_BARRIER, item.body))}
 
 
-def _check_return(unit: Unit, function: Function, body: Body, node: "Node") -> Iterator[Finding]:
-    around = list(ancestors(node))
-    conditions = [item.child_by_field_name("condition") for item in around if item.type == "if_statement"]
-    source = b" ; ".join(origins(unit, function, body.span(item)) for item in conditions if item)
-    start, end = body.span(node)
-    if any(item.type == "lambda_expression" for item in around) or not re.search(_THREAD, source):
-        return
-    if not _stores(unit, body, node):
+def _returns(unit: Unit, function: Function, body: Body, offsets: list[int]) -> Iterator[_Place]:
+    """The return statements at some offsets, other than those of lambdas, from one walk down the tree."""
+    pending = [_Place(body.root)]
+    while pending:
+        place = pending.pop()
+        node, depends_on = place.node, place.depends_on
+        if node.type == "return_statement" and next(starting_in(offsets, body.span(node), int)) == body.span(node)[0]:
+            yield place
+        if node.type == "if_statement" and (condition := node.child_by_field_name("condition")):
+            traits = (_THREAD, _WARP, _PLACE_IN_GRID)
+            depends_on |= {trait for trait in traits if comes_from(unit, function, body.span(condition), trait)}
+        runs_for_all = place.runs_for_all and node.type in _NO_BRANCH
+        for index, child in enumerate(reversed(node.named_children)):
+            if child.type != "lambda_expression" and any(starting_in(offsets, body.span(child), int)):
+                pending.append(_Place(child, place, index == 0, runs_for_all, depends_on))
+
+
+def _check_return(unit: Unit, body: Body, place: _Place) -> Iterator[Finding]:
+    start, end = body.span(place.node)
+    block = place.outer
+    if block is None or not _stores_before(unit, body, block.node, start):
         is_wide = any(target.wavefront > 32 for target in unit.targets)
-        if is_wide and re.search(_WARP, source) and not re.search(_PLACE_IN_GRID, source):
+        if is_wide and _WARP in place.depends_on and _PLACE_IN_GRID not in place.depends_on:
             message = "whole warps return here and the rest go on to a barrier; on 64 lanes that is half a wavefront"
             yield unit.warning(start, f"{message}, so let all threads reach the barrier")
         return
-    statement = around[1]
-    is_plain = statement.type == "if_statement" and statement.child_by_field_name("alternative") is None
-    if is_plain and node.next_named_sibling is None and _runs_for_all(around[2:]) and node.named_child_count == 0:
-        first, last = body.span(statement)
+    if block.outer and _is_plain_if(block.outer) and place.is_last and place.node.named_child_count == 0:
+        first, last = body.span(block.outer.node)
         edits = [
             unit.insert(first, "{ bool hipport_leaves = false; "),
             unit.replace(start, end, "hipport_leaves = true;"),
@@ -109,17 +131,19 @@ def _check_return(unit: Unit, function: Function, body: Body, node: "Node") -> I
         yield unit.warning(start, f"{message}; let all threads reach the barrier")
 
 
-def _stores(unit: Unit, body: Body, node: "Node") -> bool:
+def _is_plain_if(place: _Place) -> bool:
+    node = place.node
+    return place.runs_for_all and node.type == "if_statement" and node.child_by_field_name("alternative") is None
+
+
+def _stores_before(unit: Unit, body: Body, block: "Node", offset: int) -> bool:
     """Whether the block that a return ends may write memory first."""
-    block = node.parent
-    if block is None or block.type != "compound_statement":
-        return False
-    return re.search(_STORE, unit.code.statements[body.span(block)[0] : body.span(node)[0]]) is not None
+    return block.type == "compound_statement" and unit.analysis_of(_first_store_end, body.span(block)) <= offset
 
 
-def _runs_for_all(around: list["Node"]) -> bool:
-    """Whether a statement is outside every branch and loop, so that all remaining lanes meet after it."""
-    return all(item.type in ("compound_statement", "function_definition", "translation_unit") for item in around)
+def _first_store_end(unit: Unit, block: Span) -> int:
+    store = pattern_for(_STORE).search(unit.code.statements, *block)
+    return store.end() if store else block[1]
 
 
 RULE = Rule("early-return", check, __doc__, (b"__global__",))

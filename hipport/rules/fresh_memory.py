@@ -27,6 +27,7 @@ from hipport.rules.analysis.launches import Launch, launches
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span
+from hipport.syntax.scopes import Function
 from hipport.text.findings import Finding
 
 
@@ -37,9 +38,9 @@ def check(unit: Unit) -> Iterator[Finding]:
         function = unit.scopes.function_at(allocation.name.start)
         if not pointer or function is None:
             continue
-        for use in code.occurrences(pointer[1], within=(allocation.closing, function.body[1]))[:1]:
+        if use := code.first_occurrence(pointer[1], (allocation.closing, function.body[1])):
             launch, index = unit.analysis(_launch_arguments).get((use.start, use.end), (None, 0))
-            if launch and _only_accumulates(unit, launch, index):
+            if launch and unit.analysis_of(_only_accumulates, launch.kernel, index):
                 message = (
                     f"{launch.kernel.decode()} adds to {use.text.decode()}, which was never set and may hold old data "
                     "on AMD; clear it after cudaMalloc"
@@ -51,20 +52,31 @@ def _launch_arguments(unit: Unit) -> dict[Span, tuple[Launch, int]]:
     return {span: (item, index) for item in unit.analysis(launches) for index, span in enumerate(item.arguments)}
 
 
-def _only_accumulates(unit: Unit, launch: Launch, index: int) -> bool:
-    for header in unit.visible:
-        code = header.code
-        for kernel in header.scopes.by_name.get(launch.kernel, ()) if launch.kernel in code.words else ():
-            parameters = code.split(*kernel.parameters) if kernel.is_defined else []
+def _defined(unit: Unit) -> set[bytes]:
+    return {function.name.text for function in unit.scopes.definitions}
+
+
+def _only_accumulates(unit: Unit, name: bytes, index: int) -> bool:
+    for header in unit.visible.holding(_defined, name):
+        for kernel in header.scopes.by_name[name]:
+            parameters = header.analysis_of(_parameter_names, kernel) if kernel.is_defined else []
             if index < len(parameters):
-                uses = code.occurrences(code.before(parameters[index][1]).text, within=kernel.body)
-                before = (code.text[max(0, use.start - 24) : use.start] for use in uses)
-                return bool(uses) and all(
-                    re.search(rb"atomic(?:Add|Sub|Inc|Or)\s*\([\s&(]*$", text)
-                    or code.match(rb"\s*\[[^;=]*\]\s*[-+]=", use.end)
-                    for use, text in zip(uses, before, strict=True)
-                )
+                return header.analysis_of(_only_adds_to, kernel, parameters[index])
     return False
+
+
+def _parameter_names(unit: Unit, kernel: Function) -> list[bytes]:
+    return [unit.code.before(end).text for _, end in unit.code.split(*kernel.parameters)]
+
+
+def _only_adds_to(unit: Unit, kernel: Function, pointer: bytes) -> bool:
+    code = unit.code
+    uses = code.occurrences(pointer, within=kernel.body)
+    return bool(uses) and all(
+        re.search(rb"atomic(?:Add|Sub|Inc|Or)\s*\([\s&(]*$", code.text[max(0, use.start - 24) : use.start])
+        or code.match(rb"\s*\[[^;=]*\]\s*[-+]=", use.end)
+        for use in uses
+    )
 
 
 RULE = Rule("fresh-memory", check, __doc__, (b"cudaMalloc",))

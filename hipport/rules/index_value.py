@@ -20,6 +20,7 @@ from hipport.rules.analysis.declarations import declaration_at
 from hipport.rules.analysis.launches import launches
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.scopes import Function
 from hipport.text.findings import Finding
 
 _BUILTINS = (b"threadIdx", b"blockIdx", b"blockDim", b"gridDim")
@@ -36,10 +37,21 @@ def _launch_sizes(unit: Unit) -> Iterator[Finding]:
         function = unit.scopes.function_at(launch.opening[0])
         for start, end in launch.configuration[:2]:
             name = code.text[start:end]
-            uses = code.occurrences(name, within=(function.start, start)) if function else []
-            if any(code.before(use.start).text == b"uint3" for use in uses):
+            if function and unit.analysis_of(_first_uint3s, function).get(name, start) < start:
                 edit = unit.replace(start, end, b"dim3(%s.x, %s.y, %s.z)" % (name, name, name))
                 yield unit.ported(start, "HIP's uint3 does not convert to dim3", edit)
+
+
+def _first_uint3s(unit: Unit, function: Function) -> dict[bytes, int]:
+    """Where a function first declares each of its `uint3` variables."""
+    types = unit.code.occurrences(b"uint3", within=(function.start, function.body[1]))
+    names = (unit.code.after(token.end) for token in reversed(types))
+    return {name.text: name.start for name in names if name.is_name}
+
+
+def _first_declaration(unit: Unit, function: Function, name: bytes) -> int:
+    uses = unit.code.occurrences(name, within=(function.start, function.body[1]))
+    return next((use.start for use in uses if declaration_at(unit, use)), function.body[1])
 
 
 def _whole_builtins(unit: Unit) -> Iterator[Finding]:
@@ -53,9 +65,7 @@ def _whole_builtins(unit: Unit) -> Iterator[Finding]:
             continue
         if function is None or not unit.scopes.runs_on_device(function) or code.directive_at(token.start):
             continue
-        if not any(
-            declaration_at(unit, use) for use in code.occurrences(token.text, within=(function.start, token.end))
-        ):
+        if unit.analysis_of(_first_declaration, function, token.text) > token.start:
             edit = unit.replace(token.start, token.end, b"hipport::Index(%s)" % token.text)
             yield unit.ported(token.start, f"HIP's {token.text.decode()} is no uint3", edit, needs=["builtin_types.h"])
 

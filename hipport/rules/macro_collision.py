@@ -20,7 +20,8 @@ becomes
 Macros on the command line are not seen.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from hipport.compat.headers import is_helper, words_among
 from hipport.rules.analysis.declarations import macro_names
@@ -33,13 +34,22 @@ from hipport.text.findings import Finding
 def check(unit: Unit) -> Iterator[Finding]:
     if not unit.is_cuda_file or not unit.project_includes:
         return
-    # Longer names in capitals are macros by convention, and the helpers' own all begin with HIPPORT_.
-    risky = {name for name in unit.analysis(macro_names) if len(name) < 3 or not name.isupper()}
-    needs = {need for header in unit.visible[1:] for need in header.analysis(_helpers)} if risky else ()
-    if exposed := sorted(need for need in needs if words_among(need, risky)):
-        name = min(words_among(exposed[0], risky)).decode()
+    needs = unit.visible.included.union(_helpers) if unit.visible.any(_risky_macros) else ()
+    if exposed := sorted(need for need in needs if unit.visible.any(_macros_inside(need))):
+        name = min(unit.visible.union(_macros_inside(exposed[0]))).decode()
         start = next(iter(unit.project_includes)).start
         yield unit.ported(start, f"the headers' helpers come first, ahead of the macro {name}", needs=exposed)
+
+
+def _risky_macros(unit: Unit) -> set[bytes]:
+    # Longer names in capitals are macros by convention, and the helpers' own all begin with HIPPORT_.
+    return {name for name in macro_names(unit) if len(name) < 3 or not name.isupper()}
+
+
+@cache
+def _macros_inside(helper: str) -> Callable[[Unit], set[bytes]]:
+    """The summary of a source's macros that would expand in a helper."""
+    return lambda unit: words_among(helper, unit.analysis(_risky_macros))
 
 
 def _helpers(unit: Unit) -> set[str]:

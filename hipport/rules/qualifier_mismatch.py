@@ -18,10 +18,11 @@ A pair that spells its parameters' types differently is left to hipcc, which rep
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 from hipport.rules.rule import Rule
-from hipport.rules.unit import Unit
+from hipport.rules.unit import Unit, uses_device_language
 from hipport.syntax.scopes import Function
 from hipport.text.findings import Finding
 
@@ -30,13 +31,13 @@ _Key = tuple[bytes, bytes, tuple[bytes, ...]]
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    headers = [header for header in unit.visible if header.has_device_code]
-    if not headers:
+    headers = unit.visible.included.where(uses_device_language)
+    if not headers and not unit.has_device_code:
         return
-    headers = list(dict.fromkeys([unit, *headers]))
-    declared = {function.name.text for header in headers for function in header.analysis(_prototypes)}
+    declared = _prototypes(unit) | headers.among(_prototypes, unit.scopes.by_name)
     for key, functions in _by_signature(unit, declared).items():
-        alike = [item for header in headers for item in _by_signature(header, {key[1]}).get(key, ())]
+        others = islice(headers.holding(_names, key[1]).holding(_signatures, key).in_any_order(), 2)
+        alike = [*functions, *(item for header in others for item in header.analysis(_all_by_signature)[key][:2])]
         if len(alike) != 2 or alike[0].is_defined == alike[1].is_defined:
             continue
         wanted = [word for word in _SPACES if any(word in item.qualifiers for item in alike)]
@@ -48,11 +49,23 @@ def check(unit: Unit) -> Iterator[Finding]:
                 yield unit.ported(offset, message, unit.insert(offset, missing), needs=["base.h"])
 
 
-def _prototypes(unit: Unit) -> list[Function]:
-    return [function for function in unit.scopes.functions if not function.is_defined]
+def _prototypes(unit: Unit) -> set[bytes]:
+    return {function.name.text for function in unit.scopes.functions if not function.is_defined}
 
 
-def _by_signature(unit: Unit, names: set[bytes]) -> dict[_Key, list[Function]]:
+def _names(unit: Unit) -> Collection[bytes]:
+    return unit.scopes.by_name
+
+
+def _signatures(unit: Unit) -> Collection[_Key]:
+    return unit.analysis(_all_by_signature)
+
+
+def _all_by_signature(unit: Unit) -> dict[_Key, list[Function]]:
+    return _by_signature(unit, unit.scopes.by_name)
+
+
+def _by_signature(unit: Unit, names: Collection[bytes]) -> dict[_Key, list[Function]]:
     """Some functions of one source by class, name and parameter types."""
     code = unit.code
     found: dict[_Key, list[Function]] = {}

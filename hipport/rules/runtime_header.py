@@ -82,16 +82,14 @@ def _host_math(unit: Unit) -> Iterator[Finding]:
                 return
 
 
+def _plain_needs(unit: Unit) -> set[str]:
+    """What a header would need if the GPU compiler read it, unless it shows that by itself."""
+    rows = () if unit.analysis(compiled_for_device) else (item.row for item in unit.analysis(all_references))
+    return {need for row in rows if row.hip == row.cuda for need in row.needs}
+
+
 def _needs_of_plain_headers(unit: Unit) -> Iterator[Finding]:
-    needs = {
-        need
-        for header in unit.visible[1:]
-        if not header.analysis(compiled_for_device)
-        for reference in header.analysis(all_references)
-        if reference.row.hip == reference.row.cuda
-        for need in reference.row.needs
-    }
-    if needs:
+    if needs := unit.visible.included.union(_plain_needs):
         start = next(iter(unit.project_includes)).start
         yield unit.ported(start, "the project's headers use functions that nvcc supplies unasked", needs=sorted(needs))
 

@@ -32,7 +32,7 @@ _DECLARATION = rb"__shared__\s+((?:\w+::)*(\w+)(?:\s*<[^;]*>)?)\s+(\w+)\s*((?:\[
 def check(unit: Unit) -> Iterator[Finding]:
     for match in unit.code.find(_DECLARATION):
         is_extern = unit.code.before(match.start()).text == b"extern"
-        if is_extern or not any(match[2] in header.analysis(_initialised_classes) for header in unit.visible):
+        if is_extern or not unit.visible.has(_initialised_classes, match[2]):
             continue
         name = match[3].decode()
         if unit.scopes.function_at(match.start()) is None:

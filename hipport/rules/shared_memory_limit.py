@@ -26,9 +26,9 @@ from hipport.rules.analysis.launches import Launch, launches
 from hipport.rules.analysis.values import constant, size_of
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.code import Call
+from hipport.syntax.code import Call, Token
 from hipport.syntax.scopes import Function
-from hipport.syntax.spans import Spans
+from hipport.syntax.spans import Spans, starting_in
 from hipport.text.findings import Finding
 
 _OPT_INS = (b"cudaFuncAttributeMaxDynamicSharedMemorySize", b"CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES")
@@ -40,7 +40,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     limit = f"{target.name} has {target.shared_memory:,} for a block"
     static = {}
     for function in unit.scopes.definitions if b"__shared__" in code.words else ():
-        static[function.name.text], offset = _static_bytes(unit, function, {})
+        static[function.name.text], offset = _static_bytes(unit, function, ())
         if static[function.name.text] > target.shared_memory:
             used = f"{function.name.text.decode()} declares {static[function.name.text]:,} bytes of shared memory"
             yield unit.error(offset, f"{used}, and {limit}; use smaller tiles")
@@ -70,12 +70,22 @@ def _has_fallback(unit: Unit, call: Call) -> bool:
     function = unit.scopes.function_at(call.name.start)
     before = code.before(call.name.start)
     status = code.before(before.start).text if before.text == b"=" else call.name.text
-    for test in code.calls(b"if", within=(max(before.start - 8, 0), function.body[1])) if function else ():
-        if status in code.words_in(test.opening, test.closing):
-            first = code.after(test.closing + 1)
-            end = code.pairs.get(first.start, 0) if first.text == b"{" else code.text.find(b";", first.start)
-            return code.after(end + 1).text == b"else"
-    return False
+    tests = unit.analysis_of(_tests_by_word, function).get(status, []) if function else []
+    test = next(starting_in(tests, (before.start - 8, len(code.text)), lambda item: item.name.start), None)
+    if test is None:
+        return False
+    first = code.after(test.closing + 1)
+    end = code.pairs.get(first.start, 0) if first.text == b"{" else code.text.find(b";", first.start)
+    return code.after(end + 1).text == b"else"
+
+
+def _tests_by_word(unit: Unit, function: Function) -> dict[bytes, list[Call]]:
+    """A function's `if` statements, under each word of their conditions."""
+    found: dict[bytes, list[Call]] = {}
+    for test in unit.code.calls(b"if", within=function.body):
+        for word in unit.code.words_in(test.opening, test.closing):
+            found.setdefault(word, []).append(test)
+    return found
 
 
 def _instance_bytes(unit: Unit, launch: Launch) -> int:
@@ -83,7 +93,7 @@ def _instance_bytes(unit: Unit, launch: Launch) -> int:
     code = unit.code
     kernels = unit.scopes.by_name.get(launch.kernel, []) if code.before(launch.opening[0]).text == b">" else []
     head = code.match(rb"template\s*<([^<>]*)>", kernels[0].start) if len(kernels) == 1 else None
-    if head is None or b"__shared__" not in code.words_in(*kernels[0].body):
+    if head is None or not unit.analysis_of(_shared_keywords, kernels[0]):
         return 0
     names = [re.findall(rb"\w+", text.partition(b"=")[0])[-1:] for text in head[1].split(b",")]
     first = code.text.index(b"<", code.text.rindex(launch.kernel, 0, launch.opening[0])) + 1
@@ -91,18 +101,22 @@ def _instance_bytes(unit: Unit, launch: Launch) -> int:
     for name, (start, end) in zip(names, code.split(first, code.before(launch.opening[0]).start), strict=False):
         value = constant(unit, code.text[start:end], start)
         given.update(dict.fromkeys(name, code.text[start:end] if value is None else b"%d" % value))
-    return _static_bytes(unit, kernels[0], given)[0]
+    return unit.analysis_of(_static_bytes, kernels[0], tuple(given.items()))[0]
 
 
-def _static_bytes(unit: Unit, function: Function, given: dict[bytes, bytes]) -> tuple[int, int]:
+def _shared_keywords(unit: Unit, function: Function) -> list[Token]:
+    return unit.code.occurrences(b"__shared__", within=function.body)
+
+
+def _static_bytes(unit: Unit, function: Function, arguments: tuple[tuple[bytes, bytes], ...]) -> tuple[int, int]:
     """The least that a function's `__shared__` arrays take, and the offset of the largest."""
-    code = unit.code
+    code, given = unit.code, dict(arguments)
 
     def filled(text: bytes) -> bytes:
         return re.sub(rb"\w+", lambda word: given.get(word[0], word[0]), text)
 
     sizes = []
-    for token in code.occurrences(b"__shared__", within=function.body):
+    for token in unit.analysis_of(_shared_keywords, function):
         match = code.match(rb"(?:\s*(?:__align__|alignas)\s*\([^()]*\))?([\w\s:*]*?)(\w+\s*\[[^;]*);", token.end)
         if match is None or token.start in unit.analysis(skipped_on_device) or token.start in unit.analysis(_undecided):
             continue

@@ -23,9 +23,9 @@ blocks in which one thread of each block takes part.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from hipport.rules.analysis.values import origins
+from hipport.rules.analysis.origins import Mentions, comes_from
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Call, Token
@@ -36,6 +36,8 @@ _POLL = (
     rb"\batomic(?:CAS|Exch)\w*|\batomic(?:Add|Or)\w*\s*\([^;]*,\s*0[uU]?\s*\)"
     rb"|\b__ldc[gv]\b|\bvolatile\b|[.>](?:load|exchange)\s*\("
 )
+_THREAD = Mentions(rb"threadIdx|thread_rank")
+_REPEATING = Mentions(rb"%|&(?!&)|/|>>")
 # What a loop may do while it waits: sleep, fence, and count or lengthen its delay.
 _IDLING = (
     rb"\b(?:__nanosleep|__threadfence\w*|__syncwarp)\s*\([^;]*\)|\bcontinue\b"
@@ -48,7 +50,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     for loop in [*unit.code.calls(b"while"), *filter(None, (unit.code.call_at(Token(b"for", at)) for at in endless))]:
         function = unit.scopes.function_at(loop.name.start)
         if function and unit.scopes.runs_on_device(function) and _only_waits(unit, function, loop):
-            is_shared = _reads_one_of(unit, loop, _declared_with(unit, function, b"__shared__"))
+            is_shared = _declares(unit, function, b"__shared__", unit.code.words_in(loop.opening, loop.closing))
             if is_shared or not _is_alone_in_block(unit, function, loop.name.start):
                 message = (
                     "this loop waits for another thread, and hangs if that one is in the same wavefront; do the work "
@@ -78,8 +80,7 @@ def _only_waits(unit: Unit, function: Function, loop: Call) -> bool:
         return False
     if re.search(rb"\+\+|--|(?<![=!<>])=(?!=)\s*atomicCAS", condition):
         return False
-    volatiles = _declared_with(unit, function, b"volatile")
-    return bool(re.search(_POLL, condition)) or not volatiles.isdisjoint(re.findall(rb"\w+", condition))
+    return bool(re.search(_POLL, condition)) or _declares(unit, function, b"volatile", re.findall(rb"\w+", condition))
 
 
 def _body(unit: Unit, loop: Call) -> bytes:
@@ -100,14 +101,10 @@ def _qualified_names(unit: Unit) -> dict[tuple[bytes, Function | None], set[byte
     return found
 
 
-def _declared_with(unit: Unit, function: Function, qualifier: bytes) -> set[bytes]:
-    """The names that the function, or the file outside all functions, declares with a qualifier."""
+def _declares(unit: Unit, function: Function, qualifier: bytes, words: Iterable[bytes]) -> bool:
+    """Whether the function, or the file outside all functions, declares one of some words with a qualifier."""
     names = unit.analysis(_qualified_names)
-    return names.get((qualifier, function), set()) | names.get((qualifier, None), set())
-
-
-def _reads_one_of(unit: Unit, loop: Call, names: set[bytes]) -> bool:
-    return not names.isdisjoint(unit.code.words_in(loop.opening, loop.closing))
+    return any(word in names.get((qualifier, scope), ()) for word in words for scope in (function, None))
 
 
 def _is_alone_in_block(unit: Unit, function: Function, offset: int) -> bool:
@@ -118,8 +115,8 @@ def _is_alone_in_block(unit: Unit, function: Function, offset: int) -> bool:
         before = code.before(start)
         opening = code.pairs.get(before.start) if before.text == b")" else None
         if opening is not None and re.search(rb"==\s*0\b|!\s*threadIdx", code.text[opening : before.start]):
-            source = origins(unit, function, (opening, before.start))
-            if re.search(rb"threadIdx|thread_rank", source) and not re.search(rb"%|&(?!&)|/|>>", source):
+            test = opening, before.start
+            if comes_from(unit, function, test, _THREAD) and not comes_from(unit, function, test, _REPEATING):
                 return True
         start = code.enclosing(start)
     return False

@@ -26,6 +26,7 @@ from itertools import pairwise
 from hipport.rules.analysis.values import meaning
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.spans import starting_in
 from hipport.text.findings import Finding
 
 # `Type(storage).Method(` or `Type<...>(storage.member).Method(`.
@@ -43,12 +44,16 @@ def check(unit: Unit) -> Iterator[Finding]:
             if is_alone and re.search(rb"\bBlock[A-Z]", collective) and not re.search(_DIRECT, collective):
                 uses.setdefault((use[2], code.enclosing(use.start())), []).append(use)
         for first, second in (pair for group in uses.values() for pair in pairwise(group)):
-            if not re.search(rb"(?i)sync|\bbreak\b", code.text[first.end() : second.start()]):
+            if not any(starting_in(unit.analysis(_separators), (first.end(), second.start()), int)):
                 line, _ = unit.source.position(first.start())
                 message = (
                     f"{second[2].decode()} may still be in use from line {line}; put __syncthreads() between the two"
                 )
                 yield unit.warning(second.start(), message, library="cub")
+
+
+def _separators(unit: Unit) -> list[int]:
+    return [match.start() for match in unit.code.find(rb"(?i)sync|\bbreak\b")]
 
 
 RULE = Rule("storage-reuse", check, __doc__, (b"TempStorage",))

@@ -1,9 +1,9 @@
 """What a rule is given: one source with its surroundings, and the means to make findings about it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
 
 from hipport.compat.headers import inlined_spans
 from hipport.database.rows import load_database
@@ -11,6 +11,7 @@ from hipport.database.targets import Target, target
 from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.syntax.directives import Include
+from hipport.syntax.include_graph import Edges, IncludeGraph, Reached
 from hipport.syntax.scopes import Scopes
 from hipport.text import suffixes
 from hipport.text.edits import Edit
@@ -18,6 +19,7 @@ from hipport.text.findings import Finding, Severity, finding_at
 from hipport.text.source import STDIN, Source
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 DEVICE_WORDS = frozenset(
     b"__global__ __device__ __host__ __shared__ __constant__ __managed__ __forceinline__ __launch_bounds__ "
@@ -27,6 +29,8 @@ DEVICE_WORDS = frozenset(
 
 class Neighbours(Protocol):
     """The rest of the project."""
+
+    graph: "IncludeGraph[Unit]"
 
     def resolve(self, source: Source, include: Include) -> "Unit | None":
         """The project's header that an include names, if it names one."""
@@ -52,13 +56,21 @@ class Unit:
         self.code = Code(source, self.inlined)
         self.blocked: list[int] = []
         """The offsets of the errors in every branch, for the rule that chooses between branches."""
-        self._analyses: dict[Callable[[Unit], object], object] = {}
+        self._analyses: dict[Hashable, object] = {}
+        self._graph = context.neighbours.graph if context.neighbours else IncludeGraph[Unit]()
 
     def analysis(self, compute: Callable[["Unit"], T]) -> T:
         """`compute(self)`, worked out once and shared between the rules."""
         if compute not in self._analyses:
             self._analyses[compute] = compute(self)
         return cast(T, self._analyses[compute])
+
+    def analysis_of(self, compute: Callable[["Unit", *Arguments], T], *arguments: *Arguments) -> T:
+        """`compute(self, *arguments)`, worked out once: a function is not read again for each statement in it."""
+        key = compute, arguments
+        if key not in self._analyses:
+            self._analyses[key] = compute(self, *arguments)
+        return cast(T, self._analyses[key])
 
     @cached_property
     def scopes(self) -> Scopes:
@@ -76,25 +88,19 @@ class Unit:
         return {include: header for include, header in found if header}
 
     @cached_property
-    def visible(self) -> list["Unit"]:
-        """This unit, then the project's headers that it may reach."""
-        return self._reached(conditionally=True)
+    def visible(self) -> Reached["Unit"]:
+        """This unit and the project's headers that it may reach."""
+        return self._reached(_included)
 
     @cached_property
-    def always_visible(self) -> list["Unit"]:
-        """This unit, then the project's headers that it reaches whatever is defined."""
-        return self._reached(conditionally=False)
+    def always_visible(self) -> Reached["Unit"]:
+        """This unit and the project's headers that it reaches whatever is defined."""
+        return self._reached(_always_included)
 
-    def _reached(self, *, conditionally: bool) -> list["Unit"]:
-        reached = [self]
-        seen = {self.source.path}
-        for unit in reached:
-            for include, header in unit.project_includes.items():
-                counts = conditionally or include.start not in unit.code.conditional_spans
-                if counts and header.source.path not in seen:
-                    seen.add(header.source.path)
-                    reached.append(header)
-        return reached
+    def _reached(self, edges: Edges["Unit"]) -> Reached["Unit"]:
+        reached = self._graph.reached(self, edges)
+        # A cycle of includes may lead to another reading of this very file.
+        return reached - reached.included.holding(_path, self.source.path)
 
     @property
     def is_c(self) -> bool:
@@ -138,3 +144,20 @@ class Unit:
         return finding_at(
             self.source, offset, "", note, message, edits=edits, needs=needs, library=library, routine=True
         )
+
+
+def _included(unit: Unit) -> Iterable[Unit]:
+    return unit.project_includes.values()
+
+
+def _always_included(unit: Unit) -> Iterator[Unit]:
+    return (header for item, header in unit.project_includes.items() if item.start not in unit.code.conditional_spans)
+
+
+def _path(unit: Unit) -> tuple[str]:
+    return (unit.source.path,)
+
+
+def uses_device_language(unit: Unit) -> bool:
+    """`has_device_code`, as a test for `Unit.visible`."""
+    return unit.has_device_code

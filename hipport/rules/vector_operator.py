@@ -105,12 +105,12 @@ def _treats_components_alike(body: bytes, width: int) -> bool:
 
 def _has_prototype(unit: Unit, definition: Function) -> bool:
     """A prototype is marked as preferred, having no body to judge by, and its definition has to match."""
-    headers = (header for header in unit.visible if b"operator" in header.code.words)
-    return any(definition.name.text in header.analysis(_free_prototypes) for header in headers)
+    return unit.visible.has(_free_prototypes, definition.name.text)
 
 
 def _free_prototypes(unit: Unit) -> set[bytes]:
-    return {item.name.text for item in unit.scopes.functions if not item.is_defined and not item.is_member}
+    functions = unit.scopes.functions if b"operator" in unit.code.words else []
+    return {item.name.text for item in functions if not item.is_defined and not item.is_member}
 
 
 RULE = Rule("vector-operator", check, __doc__, (b"operator",))

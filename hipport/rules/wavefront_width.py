@@ -49,7 +49,8 @@ def check(unit: Unit) -> Iterator[Finding]:
     if operation is None:
         return
     ported = f"{operation.row.cuda} is ported to a warp of 32 lanes"
-    if place := next(filter(None, (header.analysis(_wide_definition) for header in unit.visible)), None):
+    if header := next(iter(unit.visible.where(_wide_definition)), None):
+        place = header.analysis(_wide_definition)
         yield unit.warning(operation.start, f"{ported}, but {place} assumes 64; use 32 there too", library="warp")
     elif includes_hip(unit) and not unit.code.words.isdisjoint(_WIDE_MASKS):
         message = f"{ported}, but this file is partly HIP and handles 64-bit masks; name it .hip to keep it as it is"

@@ -20,13 +20,12 @@ from hipport.syntax.directives import (
 )
 from hipport.syntax.lexer import Span, lex, pattern_for
 from hipport.syntax.spans import Spans, blank
+from hipport.syntax.words import WordFinder
 from hipport.text.source import Source
 
-_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _TOKEN = rb"\w+|::|->|\#\#|&&|\|\||[-+*/%&|^<>=!]=|\S"
 _TWO_CHARACTERS = frozenset(b":: -> ## && || -= += *= /= %= &= |= ^= <= >= == !=".split())
 _LONGEST_TOKEN = 256
-_MOST_SEARCHES = 100  # beyond this many words, one pass over all words is quicker than a search for each
 
 
 class Token(NamedTuple):
@@ -62,7 +61,8 @@ class Code:
         self.includes = list(find_includes(source.data, text, self.directives))
         prose = [(line.rest, line.end) for line in self.directives if line.keyword in (b"error", b"warning")]
         self.text = blank(text, prose + [(include.start + 1, include.end - 1) for include in self.includes])
-        self._spaced = b" %s " % self.text.translate(_WORDS_ONLY)
+        self._finder = WordFinder(self.text)
+        self._spaced = self._finder.spaced
         self.words = frozenset(self._spaced.split())
         self._directive_starts = [directive.start for directive in self.directives]
 
@@ -70,17 +70,11 @@ class Code:
         """Every place where one of the words stands whole, in order."""
         first, last = within or (0, len(self.text))
         present = self.words.intersection(words)
-        if len(present) > _MOST_SEARCHES:
-            every = pattern_for(rb"\w+").finditer(self.text, first, last)
-            return [Token(match[0], match.start()) for match in every if match[0] in present]
-        found: list[Token] = []
-        for word in present:
-            needle = b" %s " % word
-            offset = self._spaced.find(needle, first, last + 2)
-            while offset >= 0:
-                found.append(Token(word, offset))
-                offset = self._spaced.find(needle, offset + 1, last + 2)
+        found = [Token(word, offset) for word in present for offset in self._finder.offsets(word, first, last)]
         return sorted(found, key=attrgetter("start"))
+
+    def first_occurrence(self, word: bytes, within: Span) -> Token | None:
+        return next((Token(word, offset) for offset in self._finder.offsets(word, *within)), None)
 
     def words_in(self, start: int, end: int) -> set[bytes]:
         return set(self._spaced[start + 1 : end + 1].split())
@@ -98,6 +92,12 @@ class Code:
     def directive_at(self, offset: int) -> Directive | None:
         index = bisect_right(self._directive_starts, offset) - 1
         return self.directives[index] if index >= 0 and offset <= self.directives[index].end else None
+
+    def macro_at(self, offset: int) -> Macro | None:
+        """The macro whose body holds an offset."""
+        directive = self.directive_at(offset)
+        macro = read_macro(self.text, directive) if directive else None
+        return macro if macro and offset >= macro.body else None
 
     @cached_property
     def statements(self) -> bytes:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Mapping
 from enum import Enum
+from operator import attrgetter
 from typing import Final
 
 from hipport.syntax.code import Code
 from hipport.syntax.directives import ALTERNATIVES, OPENERS, Directive, Include, read_macro
 from hipport.syntax.expressions import evaluate
-from hipport.syntax.spans import Spans
+from hipport.syntax.spans import Spans, starting_in
+from hipport.text.edits import Edit, apply_edits
 
 
 class Presence(Enum):
@@ -31,9 +33,9 @@ def condition_value(
     if directive.keyword == b"else":
         return True
     text = code.text[directive.rest : directive.end]
-    for probe in absent if absent and b"__has_include" in text else ():
-        if probe.directive == directive:
-            text = text[: probe.start - directive.rest] + b"0" + text[probe.start - directive.rest + 1 :]
+    if absent and b"__has_include" in text:
+        probes = starting_in(absent, (directive.rest, directive.end), attrgetter("start"))
+        text = apply_edits(text, (Edit(at := probe.start - directive.rest, at + 1, b"0") for probe in probes))
     text = re.sub(rb'__has_include\s*\(\s*0\s*[>"]\s*\)', b"0", text)
     if directive.keyword.endswith(b"def"):
         text = (b"!defined " if directive.keyword.endswith(b"ndef") else b"defined ") + text

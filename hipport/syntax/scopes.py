@@ -1,13 +1,14 @@
 """The functions, classes and namespaces of a source, found from its braces."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
 from hipport.syntax.code import Code, Token
 from hipport.syntax.lexer import Span, pattern_for
+from hipport.syntax.spans import starting_in
 
 # Names that take parentheses in a function's head and are not the function's name.
 _NOT_THE_NAME = frozenset(
@@ -71,6 +72,7 @@ class Scopes:
         self.functions.sort(key=lambda function: function.start)
         self.definitions = [function for function in self.functions if function.is_defined]
         self._starts = [function.start for function in self.definitions]
+        self._has_device_words: dict[Span, bool] = {}
 
     def function_at(self, offset: int) -> Function | None:
         """The definition whose head or body holds an offset."""
@@ -86,13 +88,15 @@ class Scopes:
 
     def functions_in(self, start: int, end: int) -> list[Function]:
         """The declarations and definitions that begin in a span."""
-        key = attrgetter("start")
-        return self.functions[bisect_left(self.functions, start, key=key) : bisect_left(self.functions, end, key=key)]
+        return list(starting_in(self.functions, (start, end), attrgetter("start")))
 
     def runs_on_device(self, function: Function) -> bool:
         """Whether a function is marked as device code or, its qualifiers hidden in a macro, plainly is."""
-        marked = function.is_kernel or b"__device__" in function.qualifiers
-        return marked or not _DEVICE_WORDS.isdisjoint(self.code.words_in(*function.body))
+        if function.is_kernel or b"__device__" in function.qualifiers:
+            return True
+        if function.body not in self._has_device_words:
+            self._has_device_words[function.body] = not _DEVICE_WORDS.isdisjoint(self.code.words_in(*function.body))
+        return self._has_device_words[function.body]
 
     def parameter_types(self, function: Function) -> tuple[bytes, ...]:
         """The tokens of the parameters without their names and defaults, a comma after each parameter."""

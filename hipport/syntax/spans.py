@@ -1,9 +1,12 @@
 """Sets of offsets, held as ranges."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from hipport.syntax.lexer import Span
+
+T = TypeVar("T")
 
 
 class Spans:
@@ -28,6 +31,12 @@ class Spans:
 
     def __iter__(self) -> Iterator[Span]:
         return zip(self._bounds[::2], self._bounds[1::2], strict=True)
+
+
+def starting_in(items: Sequence[T], span: Span, start_of: Callable[[T], int]) -> Iterator[T]:
+    """Those that start in a span, out of some that are in order."""
+    first, last = bisect_left(items, span[0], key=start_of), bisect_left(items, span[1], key=start_of)
+    return map(items.__getitem__, range(first, last))
 
 
 def blank(text: bytes, spans: Iterable[Span]) -> bytes:

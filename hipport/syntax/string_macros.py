@@ -6,13 +6,15 @@ is a search for candidates, not a preprocessor: whoever acts on them must have t
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, pairwise
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain, islice, pairwise, product
 from typing import NamedTuple
 
 from hipport.syntax.code import Code
-from hipport.syntax.directives import Macro
+from hipport.syntax.directives import Conditional, Macro
 from hipport.syntax.lexer import Span
+from hipport.syntax.spans import starting_in
 
 MAX_CANDIDATES = 256
 MAX_DEPTH = 16
@@ -55,12 +57,9 @@ def is_literal(piece: Piece) -> bool:
 class StringMacros:
     """Expands within `code`, with the macros of `code` and of the headers that it includes."""
 
-    def __init__(self, code: Code, headers: Sequence[Code]) -> None:
+    def __init__(self, code: Code, definitions: Callable[[str], Sequence[tuple[Code, Macro]]]) -> None:
         self._code = code
-        self._macros: dict[str, list[tuple[Code, Macro]]] = {}
-        for each in (code, *headers):
-            for macro in each.macros:
-                self._macros.setdefault(macro.name.decode(), []).append((each, macro))
+        self._definitions = cache(definitions)
         self._steps = 0
 
     def texts(self, span: Span) -> list[str]:
@@ -79,23 +78,25 @@ class StringMacros:
     def _variants(self, span: Span) -> Iterator[Pieces]:
         """The span's tokens for each choice among the branches inside it."""
         start, end = span
-        group = next((group for group in self._code.conditionals if start <= group[0].directive.start < end), None)
-        if group is None:
-            yield pieces_of(self._code, span)
-            return
-        closing = self._code.directive_at(group[-1].end)
-        choices = [(branch.start, min(branch.end, end)) for branch in group]
-        if group[-1].directive.keyword != b"else":
-            choices.append((end, end))
-        head = pieces_of(self._code, (start, group[0].directive.start))
-        tails = list(islice(self._variants((closing.end if closing else end, end)), MAX_CANDIDATES))
-        yield from (head + middle + tail for choice in choices for middle in self._variants(choice) for tail in tails)
+        parts: list[list[Pieces]] = []
+        while group := next(starting_in(self._code.conditionals, (start, end), _opening), None):
+            parts += [[pieces_of(self._code, (start, _opening(group)))], self._choices(group, end)]
+            closing = self._code.directive_at(group[-1].end)
+            start = closing.end if closing else end
+        parts.append([pieces_of(self._code, (start, end))])
+        tails = [tuple(chain(*tail)) for tail in islice(product(*parts[2:]), MAX_CANDIDATES)]
+        return (tuple(chain(*head, tail)) for head in product(*parts[:2]) for tail in tails)
+
+    def _choices(self, group: Conditional, end: int) -> list[Pieces]:
+        choices: list[Pieces] = []
+        for branch in group:
+            choices += islice(self._variants((branch.start, min(branch.end, end))), MAX_CANDIDATES)
+        return choices if group[-1].directive.keyword == b"else" else [*choices, ()]
 
     def _uses(self, offset: int, depth: int) -> Iterator[Arguments]:
         """The arguments of each use of the macro whose body holds an offset."""
         code = self._code
-        directive = code.directive_at(offset)
-        macro = next((each for each in code.macros if each.body <= offset <= each.end), None) if directive else None
+        macro = code.macro_at(offset)
         if macro is None or macro.parameters is None or depth > MAX_DEPTH:
             yield {}
             return
@@ -128,13 +129,13 @@ class StringMacros:
         return tuple(result)
 
     def _expand(self, pieces: Pieces, depth: int) -> Iterator[Pieces]:
-        index = next((index for index, piece in enumerate(pieces) if piece.text in self._macros), None)
+        index = next((index for index, piece in enumerate(pieces) if self._definitions(piece.text)), None)
         if index is None:
             yield pieces
             return
         if depth > MAX_DEPTH * 8 or not self._may_go_on():
             return
-        for code, macro in self._macros[pieces[index].text]:
+        for code, macro in self._definitions(pieces[index].text):
             rest = pieces[index + 1 :]
             if macro.parameters is not None and (not rest or rest[0].text != "("):
                 yield from (pieces[: index + 1] + tail for tail in self._expand(rest, depth + 1))
@@ -142,6 +143,10 @@ class StringMacros:
             values, used = _arguments(rest) if macro.parameters is not None else ([], 0)
             body = self._substitute(pieces_of(code, (macro.body, macro.end)), _bound(macro, values), depth)
             yield from (pieces[:index] + tail for tail in self._expand(body + rest[used:], depth + 1))
+
+
+def _opening(group: Conditional) -> int:
+    return group[0].directive.start
 
 
 def _arguments(pieces: Pieces) -> tuple[list[Pieces], int]:

@@ -1,7 +1,6 @@
 """Syntax trees of single function bodies, for the rules that need statements and not just tokens."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,16 +24,6 @@ class Body(NamedTuple):
 
     def span(self, node: "Node") -> Span:
         return node.start_byte + self.shift, node.end_byte + self.shift
-
-    def node_at(self, offset: int) -> "Node | None":
-        return self.root.named_descendant_for_byte_range(offset - self.shift, offset - self.shift + 1)
-
-
-def ancestors(node: "Node") -> Iterator["Node"]:
-    parent = node.parent
-    while parent is not None:
-        yield parent
-        parent = parent.parent
 
 
 @cache

@@ -47,8 +47,8 @@ def candidates(unit: Unit) -> list[Token]:
 
 
 def macro_names(unit: Unit) -> set[bytes]:
-    """The macros that a source or its project headers define."""
-    return {macro.name for header in unit.visible for macro in header.code.macros}
+    """The macros that one source defines."""
+    return {macro.name for macro in unit.code.macros}
 
 
 class Declared(NamedTuple):
@@ -77,6 +77,11 @@ def declarations(unit: Unit) -> dict[bytes, Declared]:
         )
         for name, items in found.items()
     }
+
+
+def global_declarations(unit: Unit) -> dict[bytes, frozenset[Declaration]]:
+    """For each name that one source declares, those of the declarations that its includers see too."""
+    return {name: frozenset(declared.everywhere) for name, declared in unit.analysis(declarations).items()}
 
 
 def declaration_at(unit: Unit, token: Token) -> Declaration | None:
@@ -115,11 +120,11 @@ def _functions_by_offset(unit: Unit) -> dict[int, Function]:
 
 
 def _ends_a_type(code: Code, before: Token) -> bool:
+    while before.text == b"const":
+        before = code.before(before.start)
     if before.text in (b"*", b"&"):
         base = code.before(before.start).text
         return base in _SCALARS or base.endswith(b"_t")
-    if before.text == b"const":
-        return _ends_a_type(code, code.before(before.start))
     return before.is_name and before.text not in _NOT_A_TYPE
 
 

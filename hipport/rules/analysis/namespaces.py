@@ -7,7 +7,7 @@ from hipport.rules.unit import Unit
 QUALIFIED = rb"\w+(?:\s*::\s*\w+)*"
 
 
-class Namespaces(NamedTuple):
+class _Namespaces(NamedTuple):
     aliases: dict[bytes, bytes]
     opened: set[bytes]
     """By `using namespace`."""
@@ -15,8 +15,8 @@ class Namespaces(NamedTuple):
     """By `namespace NAME {`."""
 
 
-def _own(unit: Unit) -> Namespaces:
-    found = Namespaces({}, set(), set())
+def _own(unit: Unit) -> _Namespaces:
+    found = _Namespaces({}, set(), set())
     for keyword in unit.code.occurrences(b"namespace"):
         match = unit.code.match(
             rb"\s+(?:::\s*)?(%s)\s*(?:=\s*(?:::\s*)?(%s)|([;{]))" % (QUALIFIED, QUALIFIED), keyword.end
@@ -28,19 +28,73 @@ def _own(unit: Unit) -> Namespaces:
     return found
 
 
-def namespaces(unit: Unit) -> Namespaces:
-    """What the source and the project headers that it reaches declare, with aliases expanded."""
-    parts = [header.analysis(_own) for header in reversed(unit.visible)]
-    aliases: dict[bytes, bytes] = {}
-    for part in parts:
-        for alias, meaning in part.aliases.items():
-            aliases[alias] = _expand(meaning, aliases)
-    opened = {_expand(name, aliases) for part in parts for name in part.opened}
-    # `using namespace nvcuda; using namespace wmma;` opens nvcuda::wmma.
-    opened |= {outer + b"::" + inner for outer in opened for inner in opened}
-    return Namespaces(aliases, opened, {name for part in parts for name in part.declared})
+def _aliases(unit: Unit) -> dict[bytes, bytes]:
+    return unit.analysis(_own).aliases
 
 
-def _expand(name: bytes, aliases: dict[bytes, bytes]) -> bytes:
+def _declared(unit: Unit) -> set[bytes]:
+    return unit.analysis(_own).declared
+
+
+def _usings(unit: Unit) -> dict[bytes, frozenset[bytes]]:
+    """The namespaces that one source opens, by their first part."""
+    found: dict[bytes, set[bytes]] = {}
+    for name in unit.analysis(_own).opened:
+        found.setdefault(name.partition(b"::")[0], set()).add(name)
+    return {first: frozenset(names) for first, names in found.items()}
+
+
+def is_declared(unit: Unit, namespace: bytes) -> bool:
+    """Whether the source, or a project header that it reaches, has a namespace of this name."""
+    return unit.visible.has(_declared, namespace)
+
+
+def cuda_aliases(unit: Unit) -> dict[bytes, bytes]:
+    """The words of a source that are aliases of namespaces with rows, and those namespaces."""
+    meanings = {alias: _expanded(unit, alias) for alias in unit.visible.among(_aliases, unit.code.words)}
+    return {alias: meaning for alias, meaning in meanings.items() if meaning in unit.database.qualified}
+
+
+def opened_namespaces(unit: Unit) -> list[bytes]:
+    """The namespaces with rows that the source, or a project header that it reaches, opens."""
+    visible, known = unit.visible, unit.database.qualified
+    if not visible.any(_usings):
+        return []
+    parts = {part for name in known for part in name.split(b"::")}
+    firsts = visible.among(_usings, parts) | visible.common(_usings, _aliases)
+    opened = {_expanded(unit, name) for first in firsts for names in visible.values(_usings, first) for name in names}
+    return [name for name in known if name in opened or _opened_in_two_steps(name, opened)]
+
+
+def _opened_in_two_steps(name: bytes, opened: set[bytes]) -> bool:
+    """`using namespace nvcuda; using namespace wmma;` opens nvcuda::wmma."""
+    parts = name.split(b"::")
+    return any({b"::".join(parts[:cut]), b"::".join(parts[cut:])} <= opened for cut in range(1, len(parts)))
+
+
+def _resolved(unit: Unit) -> dict[bytes, bytes]:
+    """What the names that `_expanded` has met stand for."""
+    return {}
+
+
+def _expanded(unit: Unit, name: bytes) -> bytes:
+    """A qualified name with the alias at its start replaced, and so on until none is left."""
+    resolved = unit.analysis(_resolved)
+    chain: dict[bytes, bytes] = {}
+    first = name.partition(b"::")[0]
+    while first not in resolved and first not in chain:
+        chain[first] = _meaning(unit, first)
+        first = chain[first].partition(b"::")[0]
+    for alias, meaning in reversed(chain.items()):
+        resolved[alias] = _replaced(meaning, resolved)
+    return _replaced(name, resolved)
+
+
+def _meaning(unit: Unit, alias: bytes) -> bytes:
+    """The nearest definition. `namespace cg = ::cg;` only passes on the one before it."""
+    return next((meaning for meaning in unit.visible.nearest_values(_aliases, alias) if meaning != alias), alias)
+
+
+def _replaced(name: bytes, aliases: dict[bytes, bytes]) -> bytes:
     first, separator, rest = name.partition(b"::")
     return aliases.get(first, first) + separator + rest

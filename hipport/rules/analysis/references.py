@@ -5,9 +5,16 @@ from typing import NamedTuple
 
 from hipport.database.rows import Row
 from hipport.rules.analysis.branches import native_conditions
-from hipport.rules.analysis.declarations import Declaration, How, candidates, declaration_at, declarations
-from hipport.rules.analysis.namespaces import QUALIFIED, namespaces
-from hipport.rules.unit import Unit
+from hipport.rules.analysis.declarations import (
+    Declaration,
+    How,
+    candidates,
+    declaration_at,
+    declarations,
+    global_declarations,
+)
+from hipport.rules.analysis.namespaces import QUALIFIED, cuda_aliases, is_declared, opened_namespaces
+from hipport.rules.unit import Unit, uses_device_language
 from hipport.syntax.code import Token
 from hipport.text import suffixes
 
@@ -35,8 +42,8 @@ def compiled_for_device(unit: Unit) -> bool:
     if unit.has_device_code:
         return True
     if unit.is_cuda_file or suffixes.has_suffix(path, suffixes.CUDA_HEADERS):
-        return any(header.analysis(_mentions_cuda) for header in unit.visible)
-    return not suffixes.is_host_source(path) and any(header.has_device_code for header in unit.visible)
+        return unit.visible.any(_mentions_cuda)
+    return not suffixes.is_host_source(path) and unit.visible.any(uses_device_language)
 
 
 def references(unit: Unit) -> list[Reference]:
@@ -49,13 +56,17 @@ def references(unit: Unit) -> list[Reference]:
 
 def _can_only_be_cuda(unit: Unit, row: Row) -> bool:
     """Whether a generic name in a file that shows no sign of CUDA would otherwise go silently wrong."""
-    if row.cuda.encode() in unit.analysis(_visible_declarations):
+    if unit.visible.has(global_declarations, row.cuda.encode()):
         return False
     if row.cuda in ("min", "max"):
         # A C++ file may be compiled with `-x cu`, and the overloads are hidden from other compilers.
-        is_from_std = any(b"using" in header.code.words for header in unit.visible)
+        is_from_std = unit.visible.any(_says_using)
         return (unit.analysis(_mentions_cuda) and not unit.is_c) or (unit.is_cuda_file and not is_from_std)
     return row.kind == "variable"
+
+
+def _says_using(unit: Unit) -> bool:
+    return b"using" in unit.code.words
 
 
 def all_references(unit: Unit) -> list[Reference]:
@@ -67,14 +78,13 @@ def all_references(unit: Unit) -> list[Reference]:
 
 
 def _visible_declarations(unit: Unit) -> dict[bytes, set[Declaration]]:
-    """The live, global declarations of the source and of the project headers that it reaches."""
-    found: dict[bytes, set[Declaration]] = {}
-    for header in unit.visible:
-        for name, declared in header.analysis(declarations).items():
-            items = declared.everywhere
-            if items and header not in unit.always_visible:
-                items = {item._replace(is_certain=False) for item in items}
-            found.setdefault(name, set()).update(items)
+    """The live, global declarations of a source's words, there and in the project headers that it reaches."""
+    found = {}
+    for name in unit.visible.among(global_declarations, unit.code.words):
+        certain = unit.always_visible.values(global_declarations, name)
+        doubtful = (unit.visible - unit.always_visible).values(global_declarations, name)
+        found[name] = {item for items in certain for item in items}
+        found[name].update(item._replace(is_certain=False) for items in doubtful for item in items)
     return found
 
 
@@ -108,7 +118,11 @@ def _escapes(unit: Unit, token: Token) -> bool:
 def _has_forwarder(unit: Unit, row: Row) -> bool:
     """Whether an earlier port of a part of the project has found this helper overloaded."""
     guard = b"HIPPORT_HAS_" + row.hip.replace("::", "_").encode()
-    return any(guard in header.code.words for header in unit.visible)
+    return unit.visible.has(_forwarder_guards, guard)
+
+
+def _forwarder_guards(unit: Unit) -> set[bytes]:
+    return {match[0] for match in unit.code.find(rb"HIPPORT_HAS_\w+")}
 
 
 def _stands_as(unit: Unit, token: Token, row: Row) -> bool:
@@ -146,7 +160,7 @@ def _is_qualified(unit: Unit, before: Token) -> bool:
 
 def _names_a_namespace(unit: Unit, token: Token, before: Token) -> bool:
     code = unit.code
-    if token.text in unit.analysis(namespaces).declared and token.text == b"cuda":
+    if token.text == b"cuda" and is_declared(unit, token.text):
         return False
     if before.text == b"::":
         before = code.before(before.start)
@@ -175,17 +189,19 @@ def _is_own(unit: Unit, row: Row, declaration: Declaration) -> bool:
 
 def _libraries(unit: Unit) -> set[str]:
     """The libraries whose headers a source reaches. nvcc includes the runtime's unasked."""
-    rows = (unit.database.header(include.path) for header in unit.visible for include in header.code.includes)
-    return {"runtime", "intrinsics", "math", "warp", *(row.library for row in rows if row)}
+    return {"runtime", "intrinsics", "math", "warp", *unit.visible.union(_own_libraries)}
+
+
+def _own_libraries(unit: Unit) -> set[str]:
+    return {row.library for include in unit.code.includes if (row := unit.database.header(include.path))}
 
 
 def _qualified_references(unit: Unit) -> Iterator[Reference]:
     """Names with a row of two or more parts, reached in full, through an alias or through a using-directive."""
     database, code = unit.database, unit.code
-    known = unit.analysis(namespaces)
     meanings = {root: root for root in database.qualified if root in code.words}
-    implied = {name: space + b"::" + name for space in known.opened for name in database.qualified.get(space, ())}
-    aliases = {alias: meaning for alias, meaning in known.aliases.items() if meaning in database.qualified}
+    implied = {name: space + b"::" + name for space in opened_namespaces(unit) for name in database.qualified[space]}
+    aliases = cuda_aliases(unit)
     own = {token.text for token in code.occurrences(*implied) if declaration_at(unit, token)}
     meanings |= {name: meaning for name, meaning in implied.items() if name not in own} | aliases
     for token in code.occurrences(*meanings):

@@ -1,11 +1,12 @@
-"""What can be read off the source about values: constants, sizes of types, and what a variable is computed from."""
+"""What can be read off the source about values: constants and the sizes of types."""
 
 import re
+from bisect import bisect_left
+from itertools import islice
 
 from hipport.rules.analysis.branches import unseen
 from hipport.rules.unit import Unit
 from hipport.syntax.expressions import evaluate
-from hipport.syntax.lexer import Span
 from hipport.syntax.scopes import Function
 
 _DEEPEST = 12
@@ -16,14 +17,16 @@ _SCALAR_SIZES = {
     8: b"long ulong longlong ulonglong double size_t int64_t uint64_t cuComplex cuFloatComplex",
     16: b"cuDoubleComplex",
 }
-_DEFINITION = rb"const(?:expr)?\s[^;=(){}]*?\b(\w++)\s*=([^;{}]*);"
+# The second alternative passes over what defines nothing, such as a parameter list, so that it is read only once.
+_DEFINITION = rb"const(?:expr)?\s(?:[^;=(){}]*?\b(\w++)\s*=([^;{}]*);|[^;=(){}]*+)"
+_CHANGE = rb"(?:\+\+|--|&)\s*(\w++)|\b(\w++)(?=\s*(\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=)))"
 
 
 def _definitions(unit: Unit) -> dict[tuple[bytes, Function | None], list[tuple[int, bytes]]]:
     """The offset and the text of each live macro, constant and type alias of one source, by name and function."""
     code = unit.code
     found = [(item.name, item.start, code.text[item.body : item.end]) for item in code.macros if not item.parameters]
-    for match in code.find(_DEFINITION):
+    for match in (match for match in code.find(_DEFINITION) if match[1]):
         for start, end in code.split(match.start(1), match.end(2)) if b"," in match[2] else [match.span()]:
             name, _, value = code.text[max(start, match.start(1)) : min(end, match.end(2))].partition(b"=")
             found.append((name.strip(), start, value))
@@ -38,45 +41,63 @@ def _definitions(unit: Unit) -> dict[tuple[bytes, Function | None], list[tuple[i
             others = result.setdefault((name, function), [])
             if function or (len(others) < 2 and not any(text.strip() == other for _, other in others)):
                 others.append((offset, text.strip()))
-    return result
+    return {key: sorted(items) for key, items in result.items()}
+
+
+def _global_definitions(unit: Unit) -> dict[bytes, frozenset[bytes]]:
+    found = unit.analysis(_definitions).items()
+    return {name: frozenset(text for _, text in items) for (name, function), items in found if function is None}
 
 
 def meaning(unit: Unit, name: bytes, offset: int) -> bytes | None:
     """The text that a macro, constant or alias stands for at an offset, if there is no doubt about it."""
     if function := unit.scopes.function_at(offset):
-        if local := [text for start, text in unit.analysis(_definitions).get((name, function), ()) if start < offset]:
-            return local[-1]
-        head = unit.code.text[function.start : function.parameters[1] + 1]
-        if name in re.findall(rb"[\w*&]\s*\b(\w++)(?=\s*[,)=>])", head):
-            return None  # a parameter of the function or of its template
-    headers = (header for header in unit.visible if name in header.code.words)
-    texts = {text for header in headers for _, text in header.analysis(_definitions).get((name, None), ())}
+        local = unit.analysis(_definitions).get((name, function), [])
+        if earlier := bisect_left(local, (offset,)):
+            return local[earlier - 1][1]
+        if name in unit.analysis_of(_parameters, function):
+            return None
+    texts = {text for texts in islice(unit.visible.values(_global_definitions, name), 2) for text in texts}
     return texts.pop() if len(texts) == 1 else None
+
+
+def _parameters(unit: Unit, function: Function) -> set[bytes]:
+    """Those of a function and of its template."""
+    head = unit.code.text[function.start : function.parameters[1] + 1]
+    return set(re.findall(rb"[\w*&]\s*\b(\w++)(?=\s*[,)=>])", head))
+
+
+def _only_changes(unit: Unit, function: Function) -> dict[bytes, re.Match[bytes] | None]:
+    """The place where a function sets a variable or takes its address, or None if there are several."""
+    found: dict[bytes, re.Match[bytes] | None] = {}
+    for match in unit.code.find(_CHANGE, function.body):
+        name = match[1] or match[2]
+        found[name] = None if name in found else match
+    return found
 
 
 def _only_value(unit: Unit, name: bytes, offset: int) -> bytes | None:
     """What initialises a local integer that its function never changes."""
     function = unit.scopes.function_at(offset)
-    changes = rb"(?:\+\+|--|&)\s*%s\b|\b%s\s*(?:\+\+|--|(?:[-+*/%%&|^]|<<|>>)?=(?!=))" % ((re.escape(name),) * 2)
-    found = list(unit.code.find(changes, function.body)) if function else []
-    if len(found) != 1 or unit.code.before(found[0].start()).text not in (b"int", b"unsigned", b"size_t", b"auto"):
+    change = unit.analysis_of(_only_changes, function).get(name) if function else None
+    if change is None or unit.code.before(change.start()).text not in (b"int", b"unsigned", b"size_t", b"auto"):
         return None
-    value = unit.code.match(rb"[^;,]*(?=;)", found[0].end())
+    value = unit.code.match(rb"[^;,]*(?=;)", max(change.end(), change.end(3)))
     return value[0] if value else None
 
 
 def constant(unit: Unit, text: bytes, offset: int, depth: int = 0) -> int | None:
     """The value of an integer expression that stands at an offset."""
+    return evaluate(text, lambda name: unit.analysis_of(_value_of, name, offset, depth))
 
-    def lookup(name: bytes) -> int | None:
-        if name.startswith(b"sizeof("):
-            return size_of(unit, name[len(b"sizeof(") : -1], offset)
-        definition = (meaning(unit, name, offset) or _only_value(unit, name, offset)) if depth < _DEEPEST else None
-        if definition is None:
-            return 32 if name == b"warpSize" else None
-        return constant(unit, definition, offset, depth + 1)
 
-    return evaluate(text, lookup)
+def _value_of(unit: Unit, name: bytes, offset: int, depth: int) -> int | None:
+    if name.startswith(b"sizeof("):
+        return size_of(unit, name[len(b"sizeof(") : -1], offset)
+    definition = (meaning(unit, name, offset) or _only_value(unit, name, offset)) if depth < _DEEPEST else None
+    if definition is None:
+        return 32 if name == b"warpSize" else None
+    return constant(unit, definition, offset, depth + 1)
 
 
 def size_of(unit: Unit, type_name: bytes, offset: int, depth: int = 0) -> int | None:
@@ -92,15 +113,3 @@ def size_of(unit: Unit, type_name: bytes, offset: int, depth: int = 0) -> int | 
                 return size * count
     definition = meaning(unit, name, offset) if depth < _DEEPEST else None
     return size_of(unit, definition, offset, depth + 1) if definition else None
-
-
-def origins(unit: Unit, function: Function, span: Span) -> bytes:
-    """An expression, followed by all that the function assigns to the variables in it, and so on backwards."""
-    assigned: dict[bytes, list[bytes]] = {}
-    for match in unit.code.find(rb"(?<![\w.>])(\w++)\s*=(?!=)(?=([^;,]*(?:,(?!\s*\w+\s*=)[^;,]*)*))", function.body):
-        assigned.setdefault(match[1], []).append(match[2])
-    pieces = [unit.code.text[slice(*span)]]
-    for piece in pieces:
-        for name in re.findall(rb"(?<![\w.])\w+", piece):
-            pieces += assigned.pop(name, [])
-    return b" ; ".join(pieces)

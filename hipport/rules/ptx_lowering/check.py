@@ -1,6 +1,7 @@
 """The findings for each asm statement that holds PTX."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from hipport.rules.ptx_lowering.body import Body, carry_use, lower_body
 from hipport.rules.ptx_lowering.call import BlockedError
@@ -8,6 +9,8 @@ from hipport.rules.ptx_lowering.rewrite import Rewriter
 from hipport.rules.ptx_lowering.shared_state import SharedRegisters, imports_carry, shared_registers
 from hipport.rules.ptx_lowering.statements import PtxAsm, parse_template, ptx_statements
 from hipport.rules.unit import Unit
+from hipport.syntax.scopes import Function
+from hipport.syntax.spans import starting_in
 from hipport.text.findings import Finding
 
 CARRY_NOTE = (
@@ -74,7 +77,7 @@ def _obstacle(unit: Unit, found: PtxAsm, registers: SharedRegisters) -> str:
     asm, code = found.asm, unit.code
     if not found.texts:
         return "this inline PTX is built from macro arguments that this file does not show; write it in C++"
-    directives = (each for each in code.directives if asm.template[1] <= each.start < asm.closing)
+    directives = starting_in(code.directives, (asm.template[1], asm.closing), attrgetter("start"))
     if asm.operands is None or any(directives):
         return "the operands of this inline PTX come from a macro or an #if; spell them out and port again"
     if odd := next((each for each in found.constraints if each in ("C", "q", "=q", "+q") or each.isdigit()), ""):
@@ -91,13 +94,17 @@ def _ends_kernel(unit: Unit, found: PtxAsm) -> bool:
     if function is None or not function.is_kernel or unit.code.directive_at(found.asm.start):
         return False
     # In a lambda, a return would end less than the thread.
-    return not any(unit.code.find(rb"\[[&=][^\]]*\]|\[\s*\]\s*[({]|\]\s*\(", (function.body[0], found.asm.start)))
+    return unit.analysis_of(_first_lambda, function) > found.asm.start
+
+
+def _first_lambda(unit: Unit, function: Function) -> int:
+    """The end of the first thing in a function that may begin a lambda, or else of the function."""
+    found = unit.code.find(rb"\[[&=][^\]]*\]|\[\s*\]\s*[({]|\]\s*\(", function.body)
+    return next((match.end() - 1 for match in found), function.body[1])
 
 
 def _body(unit: Unit, found: PtxAsm, text: str, registers: SharedRegisters) -> Body:
     statements = parse_template(found, text)
     # Where any chain crosses statements, one that looks complete may be continued too.
-    shares_carry = any(carry_use(statements)) or (
-        ".cc" in text and any(each.analysis(imports_carry) for each in unit.visible)
-    )
+    shares_carry = any(carry_use(statements)) or (".cc" in text and unit.visible.any(imports_carry))
     return lower_body(statements, len(found.constraints), registers.visible, shares_carry)

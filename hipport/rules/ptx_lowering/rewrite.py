@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate
+from operator import itemgetter
 
 from hipport.rules.ptx_lowering.body import Body
 from hipport.rules.ptx_lowering.call import PTX
@@ -10,6 +11,7 @@ from hipport.rules.ptx_lowering.statements import PtxAsm
 from hipport.rules.unit import Unit
 from hipport.syntax.inline_asm import AsmOperand
 from hipport.syntax.lexer import Span
+from hipport.syntax.spans import starting_in
 from hipport.syntax.string_macros import literal_value
 from hipport.text.edits import Edit
 
@@ -33,7 +35,7 @@ class Rewriter:
         self._asm = found.asm
         self._operands = found.asm.operands or ()
         self._captures = captures
-        macro = next((each for each in unit.code.macros if each.body <= found.asm.start < each.end), None)
+        macro = unit.code.macro_at(found.asm.start)
         self._macro_parameters = set(re.findall(r"\w+", (macro.parameters or b"").decode() if macro else ""))
         # Inside a macro's arguments, the commas that the lowering adds must be hidden.
         is_argument = unit.code.before(found.asm.start).text in (b"(", b",")
@@ -112,7 +114,7 @@ class Rewriter:
         """Replace a span, keeping the comments in it and the indentation of its last line."""
         start, end = span
         text = _hidden_from(self._macro_parameters, text)
-        comments = [comment for comment in self._unit.code.comments if start <= comment[0] < end]
+        comments = starting_in(self._unit.code.comments, span, itemgetter(0))
         for first, last in [*comments, (end, end)]:
             old = self._unit.source.data[start:first]
             is_split = re.search(rb"[\r\n]([ \t]*)[^\r\n]*\Z", old)

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from hipport.rules.ptx_lowering.call import BlockedError
 from hipport.rules.ptx_lowering.instructions import OPCODES
 from hipport.rules.unit import Unit
+from hipport.syntax.code import Code
+from hipport.syntax.directives import Macro
 from hipport.syntax.inline_asm import Asm, find_asm
 from hipport.syntax.ptx import parse_statements
 from hipport.syntax.ptx_nodes import PtxError, Statement
@@ -41,14 +44,12 @@ def ptx_statements(unit: Unit) -> list[PtxAsm]:
 
 def _find(unit: Unit) -> Iterator[PtxAsm]:
     code = unit.code
-    macros = None
+    macros = StringMacros(code, partial(_definitions, unit))
     for asm in find_asm(code):
         pieces = pieces_of(code, asm.template)
         literals = [literal_value(piece.text) for piece in pieces if is_literal(piece)]
         is_plain = len(literals) == len(pieces)
-        if not is_plain:
-            macros = macros or StringMacros(code, [header.code for header in unit.visible[1:]])
-        texts = macros.texts(asm.template) if macros and not is_plain else ["".join(literals)]
+        texts = ["".join(literals)] if is_plain else macros.texts(asm.template)
         constraints = [
             "".join(literal_value(piece.text) for piece in pieces_of(code, operand.constraint) if is_literal(piece))
             for operand in asm.operands or ()
@@ -56,6 +57,18 @@ def _find(unit: Unit) -> Iterator[PtxAsm]:
         found = PtxAsm(asm, texts, is_plain, constraints)
         if pieces and _is_ptx(unit, found, "\n".join(texts) or _sketch(pieces)):
             yield found
+
+
+def _macros(unit: Unit) -> dict[str, list[Macro]]:
+    found: dict[str, list[Macro]] = {}
+    for macro in unit.code.macros:
+        found.setdefault(macro.name.decode(), []).append(macro)
+    return found
+
+
+def _definitions(unit: Unit, name: str) -> list[tuple[Code, Macro]]:
+    headers = unit.visible.holding(_macros, name)
+    return [(header.code, macro) for header in headers for macro in header.analysis(_macros)[name]]
 
 
 def _sketch(pieces: Pieces) -> str:
