@@ -66,10 +66,12 @@ def moved(change: Finding, start: int, end: int, text: str | None = None) -> Fin
 
 def applied(word: Word, changes: Iterable[Finding]) -> str:
     """The text of a word after the changes inside it."""
-    text = word.text
-    for start, end, new in sorted((edit for change in changes for edit in change.edits), reverse=True):
-        text = text[: start - word.start] + new.decode("latin-1") + text[end - word.start :]
-    return text
+    pieces = []
+    done = 0
+    for start, end, new in sorted(edit for change in changes for edit in change.edits):
+        pieces += [word.text[done : start - word.start], new.decode("latin-1")]
+        done = max(done, end - word.start)
+    return "".join([*pieces, word.text[done:]])
 
 
 def taken_in(changes: Iterable[Finding]) -> list[Finding]:

@@ -140,9 +140,9 @@ def _properties(command: Command) -> Iterator[Finding]:
 def installed_archives(commands: list[Command]) -> Iterator[Finding]:
     """Static libraries with relocatable device code that other projects will link."""
     static = {item.values[0] for item in commands if item.name == "add_library" and "STATIC" in item.values[1:2]}
-    installed = {value for item in commands if item.name == "install" for value in item.values}
+    installed = static & {value for item in commands if item.name == "install" for value in item.values}
     for command in commands:
         marks: list[Word] = [word for word in command.arguments if word.text == "CUDA_SEPARABLE_COMPILATION"]
-        for target in sorted(static & installed & set(command.values)) if marks else ():
+        for target in sorted(installed & set(command.values)) if marks else ():
             message = f"{target} is installed with relocatable device code; its users must link with hipcc -fgpu-rdc"
             yield caveat(marks[0], pages.OPTION, message)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hipport.buildfiles.changes import Word, closing_gaps, deletes
+from hipport.buildfiles.changes import Word, by_offset, closing_gaps, deletes
 from hipport.buildfiles.cmake.syntax import unquoted
 from hipport.nvcc.options import identify
 from hipport.nvcc.table import Value
+from hipport.syntax.spans import starting_in
 from hipport.text.findings import Finding
 
 _CONDITION = r"\$<(?:\$<(?:[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>|\$\{\w+\}|[01]|(?:BUILD|INSTALL)_INTERFACE):"
@@ -24,6 +25,8 @@ class Item(NamedTuple):
     """A generator expression around it selects the CUDA language."""
     in_shell: bool = False
     """It follows `SHELL:`."""
+    among_blanks: bool = False
+    """Its argument holds a blank."""
 
 
 def split_items(arguments: Sequence[Word]) -> Iterator[Item]:
@@ -36,7 +39,7 @@ def split_items(arguments: Sequence[Word]) -> Iterator[Item]:
             yield Item(argument, argument, any(conditions))
             previous = ""
             continue
-        in_shell = False
+        in_shell, has_blank = False, " " in argument.text
         previous = argument.text
         for match in re.finditer(rf"({_CONDITION})|(SHELL:)|({_ITEM})|>|\$<", inside.text):
             if match[1] or match[0] == "$<":
@@ -45,7 +48,7 @@ def split_items(arguments: Sequence[Word]) -> Iterator[Item]:
                 in_shell = True
             elif match[3]:
                 word = Word(inside.start + match.start(), inside.start + match.end(), match[3])
-                yield Item(word, argument, any(conditions), in_shell)
+                yield Item(word, argument, any(conditions), in_shell, has_blank)
             else:
                 del conditions[-1:]
 
@@ -59,9 +62,12 @@ def closing_blank_gaps(changes: list[Finding], words: Sequence[Word], text: str)
     """Close the gaps that deleted words leave, but for those with a comment or a piece of syntax in them."""
     if not any(map(deletes, changes)):
         return changes
+    ordered = sorted(changes, key=by_offset)
+    closed: dict[Finding, Finding] = {}
     start = 0
     for index, word in enumerate(words, 1):
         if index == len(words) or text[word.end : words[index].start].strip(" \t\r\n;\\"):
-            changes = closing_gaps(changes, words[start:index], words[start].start)
+            own = list(starting_in(ordered, (words[start].start, word.end), by_offset))
+            closed.update(zip(own, closing_gaps(own, words[start:index], words[start].start), strict=True))
             start = index
-    return changes
+    return [closed.get(change, change) for change in changes]

@@ -1,7 +1,6 @@
 """Translate the options and libraries among a command's arguments."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -13,6 +12,7 @@ from hipport.buildfiles.cmake.variables import Variables, assignment
 from hipport.buildfiles.option_words import STAND_IN, Found, Masks, find_options
 from hipport.nvcc.libraries import TOOLKIT_FOLDER
 from hipport.nvcc.options import Reading
+from hipport.syntax.spans import starting_in
 from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
@@ -65,7 +65,7 @@ def _names_cuda_source(command: Command) -> bool:
 
 def _inside(span: Word, changes: Sequence[Finding]) -> list[Finding]:
     """The changes within a span, out of some that are in order."""
-    starting = changes[bisect_left(changes, span.start, key=by_offset) : bisect_left(changes, span.end, key=by_offset)]
+    starting = starting_in(changes, span[:2], by_offset)
     return [change for change in starting if span_of(change)[1] <= span.end]
 
 
@@ -88,7 +88,7 @@ def _changes(
         reading = _in_single_words(reading)
     first, *rest = covered
     quoted = first.argument.text.startswith('"') and first.word != first.argument
-    spaced = is_string or first.in_shell or not quoted or " " in first.argument.text
+    spaced = is_string or first.in_shell or not quoted or first.among_blanks
     text = masks.reveal((" " if spaced else ";").join(reading.becomes))
     if is_string and not quoted and " " in text:
         text = f'"{text}"'

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import lru_cache
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import caveat, deletes, moved, replaced, span_of, written
@@ -29,11 +29,10 @@ def port_cmake(path: str, text: str, context: BuildContext) -> list[Finding]:
         return []
     script = parse(text)
     variables = Variables(script.commands)
-    is_own_target = cache(partial(_declares_target, context))
     changes = list(installed_archives(script.commands))
     first_user = None
     for command in script.commands:
-        whole = list(port_command(command, variables, is_own_target))
+        whole = list(port_command(command, variables, lambda name: name in _declared_targets(context)))
         found = _closing_argument_gaps(command, _with_arguments(command, variables, whole, text), text)
         if first_user is None and any(re.search(_USES_SUPPORT, written(change)) for change in found):
             first_user = command
@@ -60,8 +59,9 @@ def _with_arguments(command: Command, variables: Variables, whole: list[Finding]
     renames = [
         change
         for argument in command.arguments[keeps_name:]
+        if command.name != "message" or "${" in argument.text
         for change in port_names(argument, is_condition=is_condition or command.name in _ONLY_TEXT)
-        if command.name != "message" or (change.rule == pages.COMPILER.name and "${" in argument.text)
+        if command.name != "message" or change.rule == pages.COMPILER.name
     ]
     taken = Spans(span_of(change) for change in whole if change.edits)
     changes = [*whole, *(change for change in renames if change.offset not in taken)]
@@ -85,9 +85,10 @@ def _closing_argument_gaps(command: Command, changes: Sequence[Finding], text: s
     return closing_blank_gaps(result, command.arguments, text)
 
 
-def _declares_target(context: BuildContext, name: str) -> bool:
-    pattern = rf"(?i:add_library)\s*\(\s*{re.escape(name)}\s"
-    return any(re.search(pattern, context.text_of(path)) for path in context.files if is_cmake(path))
+@lru_cache(maxsize=1)
+def _declared_targets(context: BuildContext) -> set[str]:
+    texts = (context.text_of(path) for path in context.files if is_cmake(path))
+    return {name for text in texts for name in re.findall(r"(?i:add_library)\s*\(\s*([^\s()]+)\s", text)}
 
 
 def _preamble(path: str, text: str, user: Command, context: BuildContext, finds_cuda: bool) -> Finding:

@@ -19,10 +19,8 @@ class Command(NamedTuple):
     """With their quotes."""
     block_start: int
     """Where the outermost `if`, loop or function around the command begins, or else the command itself."""
-
-    @property
-    def values(self) -> list[str]:
-        return [unquoted(argument).text for argument in self.arguments]
+    values: list[str]
+    """The arguments without their quotes."""
 
 
 class Script(NamedTuple):
@@ -51,7 +49,9 @@ def parse(text: str) -> Script:
                 script.unreadable.append(_word(node, text))
             else:
                 head = _word(node.children[0], text)
-                script.commands.append(Command(head.text.lower(), head, _arguments(node, text), block.start_byte))
+                arguments = _arguments(node, text)
+                values = [unquoted(argument).text for argument in arguments]
+                script.commands.append(Command(head.text.lower(), head, arguments, block.start_byte, values))
     return script
 
 

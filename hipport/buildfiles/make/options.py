@@ -40,9 +40,7 @@ def port_options(words: Sequence[Word], variables: Variables, *, for_nvcc: bool,
 
 def host_options(text: str, variables: Variables) -> str:
     """References that were a value of -Xcompiler, which may hold comma-separated lists."""
-    listed = r",-|(?i:\$[({]comma[)}])"
-    behind = (re.sub(r"-W[lap],\S*", "", value) for value in variables.texts_behind(text))
-    return f"$(call hip_split,{text})" if any(re.search(listed, value) for value in behind) else text
+    return f"$(call hip_split,{text})" if variables.may_be_comma_list(text) else text
 
 
 def _as_argument(word: Word, masks: Masks) -> str:

@@ -32,7 +32,8 @@ def port_paths(word: Word, variables: Variables, *, is_searched: bool) -> Iterat
         if item.arguments is None and item.name in variables.toolkits
     ]
     for (start, end), root in roots:
-        inside = re.split(r"[^\w./+-]", outside[end:], maxsplit=1)[0]
+        stop = re.compile(r"[^\w./+-]").search(outside, end)
+        inside = outside[end : stop.start() if stop else None]
         path = part(word, start, end + len(inside))
         ported = rocm_subfolder(inside)
         if ported is None:
@@ -50,10 +51,3 @@ def port_toolkit_variable(statement: Statement) -> Iterator[Finding]:
         text = f"{'=' if operator.text == '=' else ':='}{gap}{ROCM}"
         message = f"{statement.name} now names ROCm's folder"
         yield replaced(operator.start, value[-1].end, text, pages.PATH, message, routine=True)
-
-
-def is_include_folder(text: str, variables: Variables) -> bool:
-    """Whether a path, perhaps held in a variable, is the toolkit's folder of headers."""
-    roots = "|".join([TOOLKIT_FOLDER, *(rf"\$[({{]{re.escape(name)}[)}}]" for name in variables.toolkits)])
-    pattern = rf"""\s*["']?(?:{roots})(?:/targets/[^/]+)?/+include/*["']?\s*"""
-    return any(re.fullmatch(pattern, value) for value in variables.texts_behind(text))

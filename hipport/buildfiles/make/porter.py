@@ -8,8 +8,8 @@ from hipport.buildfiles.changes import replaced, written
 from hipport.buildfiles.context import BuildContext, path_to_helpers
 from hipport.buildfiles.make.paths import ROCM
 from hipport.buildfiles.make.rewriter import COMPILER, Rewriter
-from hipport.buildfiles.make.scope import statements_in_scope
-from hipport.buildfiles.make.syntax import MAX_NESTING, Kind, Statement, TooDeepError, parse, variables_in
+from hipport.buildfiles.make.scope import makefiles_of
+from hipport.buildfiles.make.syntax import MAX_NESTING, Kind, Statement, TooDeepError, variables_in
 from hipport.buildfiles.make.variables import Variables
 from hipport.errors import HipportError
 from hipport.text.findings import Finding
@@ -19,15 +19,15 @@ SUPPORT = ("rocm.mk", "launch.sh")
 
 def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
     try:
-        statements = parse(text)
-        variables = Variables(statements_in_scope(path, statements, context))
+        makefiles = makefiles_of(context)
+        statements, variables = makefiles.parse(text), makefiles.variables(path)
         rewriter = Rewriter(variables, context.settings)
         changes = [change for statement in statements for change in rewriter.statement(statement)]
+        missing = list(_missing_variables(statements, variables))
     except (TooDeepError, RecursionError):
         raise HipportError(f"{path}: references are nested deeper than the limit of {MAX_NESTING}") from None
     new = " ".join(map(written, changes))
     needs = (*SUPPORT, "device-link.ld") if "$(HIP_DEVICE_LINK)" in new + text else SUPPORT
-    missing = list(_missing_variables(statements, variables))
     if any(item.kind is Kind.INCLUDE and item.body.text.rstrip().endswith("/rocm.mk") for item in statements):
         return [change._replace(needs=needs) for change in changes]
     if missing or re.search(r"\$\((?:HIP|ROCM_PATH|call hip_)", new):
@@ -38,10 +38,10 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
 def _missing_variables(statements: Sequence[Statement], variables: Variables) -> Iterator[str]:
     """Assignments for what the file expected from the environment, where it would still mean CUDA."""
     used = {name for statement in statements for name in variables_in(statement.body.text)}
-    for name in sorted(used & variables.toolkits):
-        if not variables.is_always_set(name):
+    for name in sorted(used):
+        if name in variables.toolkits and not variables.is_always_set(name):
             yield f"{name} := {ROCM}"
-    if "NVCC" in used and "NVCC" not in variables.values:
+    if "NVCC" in used and not variables.is_set("NVCC"):
         yield f"NVCC ?= {COMPILER}"  # A parent make may have exported it.
 
 

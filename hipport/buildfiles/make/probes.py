@@ -42,9 +42,7 @@ def answer(command: Sequence[Word], variables: Variables, settings: Settings) ->
 def tool_caveats(command: Sequence[Word], variables: Variables) -> Iterator[Finding]:
     searched = command[1:] if program_name(command) in SEARCHES else ()
     for word in (*(word for _, word in program_candidates(command)), *searched):
-        values = variables.values.get(variable_of(word.text) or "", ())
-        programs = [word.text, *(value.body.text.strip() for value in values)]
-        if advice := next(filter(None, map(tool_advice, programs)), None):
+        if advice := tool_advice(word.text) or variables.advice(variable_of(word.text) or ""):
             yield caveat(word, pages.PROBE, advice)
     if program_name(command) == "pkg-config":
         for word in command:

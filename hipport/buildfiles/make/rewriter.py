@@ -8,8 +8,9 @@ from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Word, applied, caveat, closing_gaps, renamed, replaced, span_of, taken_in
 from hipport.buildfiles.make import probes
 from hipport.buildfiles.make.commands import commands, program_name, without_prefix
+from hipport.buildfiles.make.compiler import comparison_with_nvcc, looks_for_nvcc, names_nvcc
 from hipport.buildfiles.make.options import host_options, port_options
-from hipport.buildfiles.make.paths import is_include_folder, port_paths, port_toolkit_variable
+from hipport.buildfiles.make.paths import port_paths, port_toolkit_variable
 from hipport.buildfiles.make.syntax import (
     Kind,
     Reference,
@@ -21,7 +22,7 @@ from hipport.buildfiles.make.syntax import (
     variables_in,
     words,
 )
-from hipport.buildfiles.make.variables import Variables, comparison_with_nvcc, looks_for_nvcc, names_nvcc
+from hipport.buildfiles.make.variables import Variables
 from hipport.nvcc.libraries import find_library
 from hipport.nvcc.options import identify
 from hipport.settings import Settings
@@ -132,13 +133,13 @@ class Rewriter:
         texts = [word.text for word in found]
         for previous, word in zip(["", *texts], found, strict=False) if "$(HIP_CPPFLAGS)" not in texts else ():
             folder = word.text if previous in ("-I", "-isystem") else word.text[2:] * word.text.startswith("-I")
-            if folder and word.start not in rewritten and is_include_folder(folder, self.variables):
+            if folder and word.start not in rewritten and self.variables.is_include_folder(folder):
                 message = "a host compiler needs HIP's platform macro beside its headers"
                 yield replaced(word.end, word.end, " $(HIP_CPPFLAGS)", pages.PATH, message, routine=True)
                 return
 
     def _word(self, word: Word, role: Role) -> list[Finding]:
-        is_compiler = names_nvcc(word.text) or variable_of(word.text) in self.variables.compilers
+        is_compiler = names_nvcc(word.text) or (variable_of(word.text) or "") in self.variables.compilers
         if role is Role.PATHS and is_compiler:
             return [renamed(word, COMPILER_PATH, pages.COMPILER)]
         if role is not Role.TEXT and names_nvcc(word.text) and "/" in word.text:
@@ -164,7 +165,7 @@ class Rewriter:
         if call.name == "addprefix" and len(call.arguments) == 2 and (change := self._prefixed(call, role)):
             return change
         is_search = call.name == "findstring" and call.arguments[0].text.strip() == "nvcc"
-        if is_search and self.variables.compilers.intersection(variables_in(call.span.text)):
+        if is_search and any(name in self.variables.compilers for name in variables_in(call.span.text)):
             return [renamed(call.arguments[0], "hipcc", pages.COMPILER)]
         if call.name in _PATH_FUNCTIONS:
             return self._list(call.arguments[0], Role.PATHS)

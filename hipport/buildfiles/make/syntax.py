@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
 from hipport.buildfiles.changes import Word
 
 MAX_NESTING = 50
 """References and function calls inside one another. Real Makefiles stay under ten."""
+
+REFERENCE = r"\$[({]([\w.-]+)[)}]"
 
 _ARGUMENT_COUNTS = {
     **dict.fromkeys(("if", "foreach", "subst", "patsubst", "wordlist", "let"), 3),
@@ -192,9 +193,8 @@ class _Parser:
             yield Statement(Kind.RECIPE, line, owner)
 
 
-@lru_cache(maxsize=512)
 def parse(text: str) -> tuple[Statement, ...]:
-    """The statements of every branch. Cached, since the files of a project ask about one another."""
+    """The statements of every branch."""
     parser = _Parser()
     lines = re.finditer(r"(?:\\\r?\n|\\.|[^\r\n])++", text)
     return tuple(statement for line in lines for statement in parser.read(Word(*line.span(), line[0])))

@@ -1,149 +1,108 @@
 """Work out what a Makefile's variables are for, from how they are set and used in every branch."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, permutations
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
 
 from hipport.buildfiles.changes import Word
-from hipport.buildfiles.make.commands import commands, program_candidates
-from hipport.buildfiles.make.syntax import Kind, Statement, assignment, references, variable_of, variables_in, words
-from hipport.buildfiles.reach import reached_from
-from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE
+from hipport.buildfiles.make.compiler import NVCC_ITSELF, possible_compilers
+from hipport.buildfiles.make.facts import TOOLKIT_ITSELF, Fact, Facts, has_comma_list, headers_owner
+from hipport.buildfiles.make.syntax import variables_in
+from hipport.buildfiles.reach import LeadsTo
+from hipport.nvcc.libraries import TOOLKIT_VARIABLE
+from hipport.syntax.include_graph import Reached
 
-_REFERENCE = r"\$[({]([\w.-]+)[)}]"
-_LOOKS_FOR_NVCC = (
-    r"""["']?(?:\$[({]shell\s+(?:which|command\s+-v|type\s+-[pP])\s+\S*\bnvcc\b[^|;]*[)}]"""
-    r"|\$[({](?:firstword\s+\$[({])?(?:wildcard|realpath|or)\s.*/nvcc\b.*)[\"']?"
-)
-_NVCC = r"""["']?(?P<nvcc>nvcc)["']?"""
-_OPERAND = r"""["']?\$[({](?P<variable>[\w.-]+)[)}]["']?"""
 _BUILT_IN_RULE_FLAGS = {"CC": "CFLAGS", "CXX": "CXXFLAGS"}
 
 
-def names_nvcc(text: str) -> bool:
-    """Whether a word is nvcc, by name or by path."""
-    return re.fullmatch(r"""["']?(?:[^-=][^=]*/|\$[({][\w.-]+[)}])?nvcc(?:\.exe|-[\d.]+)?["']?""", text) is not None
-
-
-def looks_for_nvcc(text: str) -> bool:
-    """Whether a word expands to the path of nvcc, if there is one."""
-    return re.fullmatch(_LOOKS_FOR_NVCC, text, re.DOTALL) is not None
-
-
-def comparison_with_nvcc(statement: Statement) -> re.Match[str] | None:
-    """Matches `ifeq ($(NAME),nvcc)`, with the groups `variable` and `nvcc`."""
-    if statement.kind is not Kind.CONDITION:
-        return None
-    patterns = (rf"\s*\(?\s*{left}[\s,]+{right}\s*\)?\s*" for left, right in permutations((_OPERAND, _NVCC)))
-    return next(filter(None, (re.fullmatch(pattern, statement.body.text) for pattern in patterns)), None)
+def _details(facts: Facts) -> Mapping[tuple[Fact, str], tuple[str, ...]]:
+    return facts.details
 
 
 class Variables:
-    def __init__(self, statements: Iterable[Statement]) -> None:
-        self.statements = [inner for statement in statements for inner in _with_evaluated(statement)]
-        self.values: dict[str, list[Statement]] = defaultdict(list)
-        for statement in self.statements:
-            if statement.name:
-                self.values[statement.name].append(statement)
-        self._text = "\n".join(statement.body.text for statement in self.statements)
-        compared = {match["variable"] for match in map(comparison_with_nvcc, self.statements) if match}
-        self._selectors = compared - self._reached(self._programs()) if compared else set()
+    """Each question reads only the facts that bear on it, since a large scope may be shared by many small files."""
 
-        self.compilers = {"HIPCC_COMMAND"} | ({"NVCC"} - self.values.keys())
+    def __init__(self, scope: Reached[Facts]) -> None:
+        self._scope = scope
+        self.compilers = LeadsTo(self._is_compiler, self._commands_started)
         """Those that start an nvcc command."""
-        self._grow(self.compilers, self._starts_nvcc_command)
-        self.toolkits = self._toolkit_seeds()
+        self.toolkits = LeadsTo(self._is_toolkit, lambda name: self._about(Fact.EQUALS, name))
         """Those that hold the toolkit's folder."""
-        self._grow(self.toolkits, self._names_toolkit)
-        self.options = self._reached(self._option_seeds())
+        self.options = LeadsTo(self._is_option, self._goes_into)
         """Those whose words end up on nvcc's command line."""
-        listed = r"(?:(?<![\w-])-l|addprefix\s+-l\s*,\s*|patsubst\s+%,\s*-l%,\s*)\$[({]([\w.-]+)|\$[({]([\w.-]+):%=-l%"
-        listed += r"|foreach\s+(?:\w+)\s*,\s*\$[({]([\w.-]+)[)}]\s*,\s*-l\$"
-        self.library_names = self._reached("".join(match) for match in re.findall(listed, self._text))
+        self.library_names = LeadsTo(lambda name: self._holds(Fact.FOLLOWS_LIBRARY_OPTION, name), self._goes_into)
         """Those that hold what follows `-l`."""
+        self._programs = LeadsTo(self._is_run, self._goes_into)
+        self._comma_lists = LeadsTo(lambda name: self._holds(Fact.HOLDS_COMMA_LIST, name), self._made_from)
+        self._include_folders = LeadsTo(self._names_include_folder, self._made_from)
+        self.advice = cache(self._advice)
 
     def compiler_index(self, command: Sequence[Word]) -> int | None:
         """Where nvcc stands in a command, if the command runs it."""
-        for index, word in program_candidates(command):
-            last = re.search(rf"(?:^|[/)}}]){_REFERENCE}$", word.text.strip("\"'"))
-            if names_nvcc(word.text) or looks_for_nvcc(word.text) or (last and last[1] in self.compilers):
-                return index
-        return None
+        return next((index for index, name in possible_compilers(command) if name in self.compilers), None)
 
-    def texts_behind(self, text: str) -> Iterator[str]:
-        """A text and the values of all the variables that it reaches."""
-        yield text
-        for name in self._reached(variables_in(text)):
-            yield from (statement.body.text for statement in self.values.get(name, ()))
+    def is_set(self, name: str) -> bool:
+        return self._holds(Fact.IS_SET, name)
 
     def is_always_set(self, name: str) -> bool:
-        return any(not statement.conditional for statement in self.values.get(name, ()))
+        return self._holds(Fact.IS_ALWAYS_SET, name)
 
-    def _grow(self, found: set[str], belongs: Callable[[Statement], bool]) -> None:
-        users = defaultdict(list)
-        pending = [statement for statement in self.statements if statement.kind is Kind.ASSIGNMENT]
-        for statement in pending:
-            for name in variables_in(statement.body.text):
-                users[name].append(statement)
-        while pending:
-            statement = pending.pop()
-            if statement.name not in found and belongs(statement):
-                found.add(statement.name)
-                pending += users[statement.name]
+    def may_be_comma_list(self, text: str) -> bool:
+        return has_comma_list(text) or any(name in self._comma_lists for name in variables_in(text))
 
-    def _reached(self, names: Iterable[str]) -> set[str]:
-        return reached_from(names, self._made_from)
+    def is_include_folder(self, text: str) -> bool:
+        """Whether a path, perhaps held in a variable, is the toolkit's folder of headers."""
+        owner = headers_owner(text)
+        return bool(owner and owner in self.toolkits) or any(
+            name in self._include_folders for name in variables_in(text)
+        )
 
-    def _made_from(self, name: str) -> list[str]:
-        return [inner for value in self.values.get(name, ()) for inner in variables_in(value.body.text)]
+    def _holds(self, fact: Fact, name: str) -> bool:
+        return self._scope.has(_details, (fact, name))
 
-    def _programs(self) -> Iterator[str]:
-        yield from _BUILT_IN_RULE_FLAGS
-        for statement in self.statements:
-            for command in commands(words(statement.body)) if statement.kind is Kind.RECIPE else ():
-                for _, word in islice(program_candidates(command), 2):
-                    yield from variables_in(word.text)
+    def _about(self, fact: Fact, name: str) -> Iterator[str]:
+        return (detail for details in self._scope.values(_details, (fact, name)) for detail in details)
 
-    def _starts_nvcc_command(self, statement: Statement) -> bool:
-        if statement.name in self._selectors:
-            return False  # Its value only chooses a branch, and is never run.
-        return self.compiler_index(next(commands(words(statement.body)))) is not None
+    def _advice(self, name: str) -> str | None:
+        """What to say about the program that a variable holds, if it is one of NVIDIA's."""
+        return next((details[0] for details in self._scope.nearest_values(_details, (Fact.NEEDS_ADVICE, name))), None)
 
-    def _toolkit_seeds(self) -> set[str]:
-        found = set(re.findall(rf"{_REFERENCE}/+bin/+nvcc\b", self._text))
+    def _made_from(self, name: str) -> Iterator[str]:
+        return self._about(Fact.MADE_FROM, name)
+
+    def _goes_into(self, name: str) -> Iterator[str]:
+        return self._about(Fact.GOES_INTO, name)
+
+    def _is_run(self, name: str) -> bool:
+        return name in _BUILT_IN_RULE_FLAGS or self._holds(Fact.IS_RUN, name)
+
+    def _is_compiler(self, name: str) -> bool:
+        return name in (NVCC_ITSELF, "HIPCC_COMMAND") or (name == "NVCC" and not self.is_set(name))
+
+    def _commands_started(self, name: str) -> Iterator[str]:
+        only_chooses_a_branch = self._holds(Fact.IS_COMPARED_WITH_NVCC, name) and name not in self._programs
+        return iter(()) if only_chooses_a_branch else self._about(Fact.STARTS_WITH, name)
+
+    def _is_toolkit(self, name: str) -> bool:
+        if name == TOOLKIT_ITSELF or any(map(self._is_from_environment, self._about(Fact.EQUALS, name))):
+            return True
         # CUDA_DIR could be a folder of the project's own; it is not when the environment has to supply it.
-        for name in re.findall(rf"{_REFERENCE}/+(?:include|lib|lib64|bin)\b", self._text):
-            values = [statement.body.text for statement in self.values.get(name, ())]
-            outside = not values or any(re.search(r"nvcc|NVCC|^\s*/usr/?\s*$|/(?i:cuda)-\$", text) for text in values)
-            if outside and re.fullmatch(TOOLKIT_VARIABLE, name):
-                found.add(name)
-        return found - {"ROCM_PATH"}
+        is_outside = not self.is_set(name) or self._holds(Fact.IS_SET_FROM_OUTSIDE, name)
+        is_usual = (
+            is_outside and re.fullmatch(TOOLKIT_VARIABLE, name) and self._holds(Fact.IS_ABOVE_USUAL_FOLDERS, name)
+        )
+        return name != "ROCM_PATH" and (bool(is_usual) or self._holds(Fact.IS_ABOVE_NVCC, name))
 
-    def _names_toolkit(self, statement: Statement) -> bool:
-        value = statement.body.text.strip().strip("\"'").rstrip("/")
-        name = variable_of(value) or ""
-        from_environment = name not in self.values and re.fullmatch(TOOLKIT_VARIABLE, name)
-        return bool(re.fullmatch(TOOLKIT_FOLDER, value) or name in self.toolkits or from_environment)
+    def _is_from_environment(self, name: str) -> bool:
+        return re.fullmatch(TOOLKIT_VARIABLE, name) is not None and not self.is_set(name)
 
-    def _option_seeds(self) -> Iterator[str]:
-        yield from (name for name in self.values if re.search(r"(?i)^(?:nvcc|nvcu|cuda|cu)_?(?:flags|opts)$", name))
-        for compiler, flags in _BUILT_IN_RULE_FLAGS.items():
-            if compiler in self.compilers:
-                yield from (flags, "CPPFLAGS", "LDFLAGS", "LDLIBS")
-        for statement in self.statements:
-            for command in commands(words(statement.body)):
-                index = self.compiler_index(command)
-                for word in command[index:] if index is not None else ():
-                    yield from variables_in(word.text)
+    def _is_option(self, name: str) -> bool:
+        if re.search(r"(?i)^(?:nvcc|nvcu|cuda|cu)_?(?:flags|opts)$", name) and self.is_set(name):
+            return True
+        shared = ("CPPFLAGS", "LDFLAGS", "LDLIBS")
+        built_in = (compiler for compiler, flags in _BUILT_IN_RULE_FLAGS.items() if name in (flags, *shared))
+        return any(compiler in self.compilers for compiler in chain(built_in, self._about(Fact.COMES_AFTER, name)))
 
-
-def _with_evaluated(statement: Statement) -> Iterator[Statement]:
-    """A statement, and the assignments that it makes through `$(eval ...)`."""
-    yield statement
-    pending = [statement.body] if "eval" in statement.body.text else []
-    while pending:
-        for reference in references(pending.pop()):
-            pending += reference.arguments or ()
-            if reference.name == "eval" and reference.arguments and (inner := assignment(reference.arguments[0])):
-                yield inner._replace(conditional=True)
+    def _names_include_folder(self, name: str) -> bool:
+        return any(owner in self.toolkits for owner in self._about(Fact.HEADERS_OF, name))

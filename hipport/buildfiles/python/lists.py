@@ -30,8 +30,9 @@ def port_options(elements: Sequence[Element], *, for_nvcc: bool) -> Iterator[Rep
     masks = Masks()
     values = [_masked(element, masks) for element in elements]
     for found in find_options([element.word for element in elements], values, for_nvcc=for_nvcc):
-        covered = elements[found.first : found.first + found.reading.length]
-        as_written = {value: element.word.text for value, element in zip(values[found.first :], covered, strict=False)}
+        places = slice(found.first, found.first + found.reading.length)
+        covered = elements[places]
+        as_written = {value: element.word.text for value, element in zip(values[places], covered, strict=True)}
         if found.reading.severity is Severity.ERROR:
             yield found.change(None)
         elif any(re.search(STAND_IN, item) and item not in as_written for item in found.reading.becomes):
@@ -68,9 +69,11 @@ def in_list(replacement: Replacement, text: str) -> Iterator[Finding]:
 
 def whole_lines(text: str, start: int, end: int) -> tuple[int, int]:
     """A range, widened to its lines if nothing else is on them."""
-    line_start = text.rfind("\n", 0, start) + 1
     rest = re.compile(r"[ \t]*\r?\n").match(text, end)
-    return (line_start, rest.end()) if rest and not text[line_start:start].strip() else (start, end)
+    if rest is None:
+        return start, end
+    line_start = text.rfind("\n", 0, start) + 1
+    return (start, end) if text[line_start:start].strip() else (line_start, rest.end())
 
 
 def _masked(element: Element, masks: Masks) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import caveat
-from hipport.buildfiles.python.syntax import Module
+from hipport.buildfiles.python.syntax import Module, label
 from hipport.nvcc.libraries import find_library
 from hipport.settings import Settings
 from hipport.text.findings import Finding
@@ -42,7 +42,7 @@ def check_loaders(module: Module, settings: Settings) -> Iterator[Finding]:
 
 
 def _about_file(value: str, parent: ast.AST, release: str) -> str:
-    is_searched = isinstance(parent, ast.Call) and ast.unparse(parent.func).endswith("find_library")
+    is_searched = isinstance(parent, ast.Call) and label(parent.func).endswith("find_library")
     named = re.fullmatch(r"(?:\S*/)?lib([\w-]+)\*?\.so\S*", f"lib{value}.so" if is_searched else value)
     if named and (library := find_library(named[1])):
         if library.hip:

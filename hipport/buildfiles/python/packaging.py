@@ -2,35 +2,33 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import caveat, moved, renamed, replaced, span_of
 from hipport.buildfiles.python import lists
+from hipport.buildfiles.python.flow import Flow
 from hipport.buildfiles.python.lists import Element, Replacement
-from hipport.buildfiles.python.syntax import Module
+from hipport.buildfiles.python.syntax import Module, label
 from hipport.database.hipcc_options import LENIENT_OPTIONS
 from hipport.nvcc.libraries import TOOLKIT_FOLDER, TOOLKIT_VARIABLE, rocm_subfolder
 from hipport.settings import Settings
 from hipport.syntax.spans import Spans
 from hipport.text.findings import Finding
 
-_FOR_NVCC = r"(?i).*(?:nvcc|cuda_?c?(?:flags|args)).*"
-_LIBRARIES = r"(?i)(?:\w*_)?(?:libraries|libs)"
-
 
 def port_packaging(module: Module, settings: Settings) -> Iterator[Finding]:
-    aliases = _aliases(module)
+    flow = Flow(module)
     for node in module.nodes:
         if isinstance(node, ast.List | ast.Tuple) and node.elts and not _is_command(node):
             elements = [module.element(item) for item in node.elts]
-            for result in _port_elements(elements, _destinations(node, module), aliases):
+            for result in _port_elements(elements, flow.destinations[node], flow):
                 yield from lists.in_list(result, module.text) if isinstance(result, Replacement) else [result]
-            yield from _lenient_options(node, module)
+            yield from _lenient_options(node, module, flow)
         for body in (getattr(node, field, None) for field in ("body", "orelse", "finalbody")):
             if isinstance(body, list):
-                yield from _port_appends(body, module, aliases)
+                yield from _port_appends(body, module, flow)
     yield from _toolkit_folder(module)
     answers = list(_version_probes(module, settings))
     yield from answers
@@ -38,77 +36,31 @@ def port_packaging(module: Module, settings: Settings) -> Iterator[Finding]:
     yield from (change for change in _strings(module) if change.offset not in answered)
 
 
-def _port_elements(
-    elements: Sequence[Element], names: set[str], aliases: dict[str, set[str]]
-) -> Iterator[Replacement | Finding]:
-    pending = list(names)
-    while pending:
-        more = aliases.get(pending.pop(), set()) - names
-        names |= more
-        pending += more
-    if any(re.fullmatch(_LIBRARIES, name) for name in names):
+def _port_elements(elements: Sequence[Element], names: Collection[str], flow: Flow) -> Iterator[Replacement | Finding]:
+    if not flow.libraries.isdisjoint(names):
         yield from lists.port_library_names(elements)
-    yield from lists.port_options(elements, for_nvcc=any(re.fullmatch(_FOR_NVCC, name) for name in names))
-
-
-def _label(node: ast.AST | None) -> str:
-    """What a variable, an attribute or a dictionary's entry is called."""
-    match node:
-        case ast.Name(id=name) | ast.Attribute(attr=name) | ast.Constant(value=str(name)):
-            return name
-        case ast.Subscript(slice=ast.Constant(value=str(key))):
-            return key
-    return ""
-
-
-def _destinations(node: ast.AST, module: Module) -> set[str]:
-    """The names of the nearest variable, keyword or key that a value goes into."""
-    while parent := module.parents.get(node):
-        match parent:
-            case ast.Dict(keys=keys, values=values) if node in values:
-                return {_label(key) for key, value in zip(keys, values, strict=True) if value is node}
-            case ast.keyword(arg=str(name)):
-                return {name}
-            case ast.Assign(targets=targets):
-                return set(map(_label, targets))
-            case ast.AugAssign(target=target) | ast.AnnAssign(target=target):
-                return {_label(target)}
-            case ast.Call(func=ast.Attribute(value=target, attr="append" | "extend")):
-                return {_label(target)}
-            case ast.stmt():
-                break
-        node = parent
-    return set()
-
-
-def _aliases(module: Module) -> dict[str, set[str]]:
-    """Where the value of each variable goes next."""
-    found: dict[str, set[str]] = {}
-    for node in module.nodes:
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            found.setdefault(node.id, set()).update(_destinations(node, module) - {""})
-    return found
+    yield from lists.port_options(elements, for_nvcc=not flow.nvcc_options.isdisjoint(names))
 
 
 def _is_command(node: ast.List | ast.Tuple) -> bool:
     """A command that runs nvcc keeps its options, so that it works with hipport's stand-in for nvcc."""
-    return _label(node.elts[0]).lower().endswith("nvcc")
+    return label(node.elts[0]).lower().endswith("nvcc")
 
 
 def _appended(statement: ast.AST) -> tuple[str, ast.Attribute, ast.expr] | None:
     match statement:
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append") as method, args=[argument])):
-            return _label(method.value), method, argument
+            return label(method.value), method, argument
     return None
 
 
-def _port_appends(body: list[ast.stmt], module: Module, aliases: dict[str, set[str]]) -> Iterator[Finding]:
+def _port_appends(body: list[ast.stmt], module: Module, flow: Flow) -> Iterator[Finding]:
     """Options that are added one at a time, so that an option and its value may be in two statements."""
     removed: list[tuple[ast.stmt, Finding]] = []
     calls = [(statement, _appended(statement)) for statement in body]
     for name, run in groupby(calls, lambda call: call[1] and call[1][0]):
         owners = {module.element(call[2]): (statement, call[1]) for statement, call in run if call}
-        for result in _port_elements(list(owners), {name}, aliases) if name else ():
+        for result in _port_elements(list(owners), {name}, flow) if name else ():
             if isinstance(result, Finding):
                 yield result
                 continue
@@ -133,9 +85,9 @@ def _removals(removed: list[tuple[ast.stmt, Finding]], body: list[ast.stmt], mod
         yield moved(change, start, end, text)
 
 
-def _lenient_options(node: ast.List | ast.Tuple, module: Module) -> Iterator[Finding]:
+def _lenient_options(node: ast.List | ast.Tuple, module: Module, flow: Flow) -> Iterator[Finding]:
     is_direct = isinstance(module.parents[node], ast.Dict | ast.keyword)
-    is_for_hipcc = is_direct and _destinations(node, module) & {"nvcc", "extra_cuda_cflags"}
+    is_for_hipcc = is_direct and flow.destinations[node] & {"nvcc", "extra_cuda_cflags"}
     if is_for_hipcc and isinstance(node, ast.List) and LENIENT_OPTIONS[0] not in module.word(node).text:
         start = module.word(node).start + 1
         text = "".join(f'"{option}", ' for option in LENIENT_OPTIONS)
@@ -162,15 +114,16 @@ def _toolkit_folder(module: Module) -> Iterator[Finding]:
             case ast.ImportFrom(module="torch.utils.cpp_extension", names=names):
                 for alias in (alias for alias in names if alias.name == "CUDA_HOME"):
                     yield renamed(module.word(alias), f"ROCM_HOME as {alias.asname or alias.name}", pages.PATH)
-            case ast.Attribute(attr="CUDA_HOME", value=owner) if _label(owner) == "cpp_extension":
+            case ast.Attribute(attr="CUDA_HOME", value=owner) if label(owner) == "cpp_extension":
                 word = module.word(node)
                 yield renamed(word, word.text.removesuffix("CUDA_HOME") + "ROCM_HOME", pages.PATH)
 
 
 def _strings(module: Module) -> Iterator[Finding]:
+    keys = {key for node in module.nodes if isinstance(node, ast.Dict | ast.MatchMapping) for key in node.keys}
     for node, value in module.strings():
         word, parent = module.word(node), module.parents[node]
-        is_key = isinstance(parent, ast.Subscript | ast.Compare) or node in getattr(parent, "keys", ())
+        is_key = isinstance(parent, ast.Subscript | ast.Compare) or node in keys
         if re.fullmatch(r"(?:\S*/)?nvcc(?: -.*)?", value) and not is_key:
             message = "this runs or looks for nvcc; use hipcc, whose --version prints HIP's release and not CUDA's"
             yield caveat(word, pages.UNPORTED, message)

@@ -49,6 +49,16 @@ class Module:
         return found
 
 
+def label(node: ast.AST | None) -> str:
+    """What a variable, an attribute or a dictionary's entry is called."""
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name) | ast.Constant(value=str(name)):
+            return name
+        case ast.Subscript(slice=ast.Constant(value=str(key))):
+            return key
+    return ""
+
+
 def _known_start(node: ast.expr) -> str:
     """The literal text that a computed string begins with."""
     while True:
