@@ -85,6 +85,24 @@ def test_a_file_as_it_was_saved_gives_the_clean_files_result(port):
     assert port("setup.py", saved(clean.encode())).data == saved(port("setup.py", clean).data)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("gbk", "计算结果乗"), ("shift_jis", "表示ソ"), ("big5", "成功"), ("iso2022_jp", "あ表")]
+)
+@pytest.mark.parametrize("first_lines", ["# coding: {0}", "#!/usr/bin/python\r\n# -*- coding: {0} -*- {1}"])
+def test_a_declared_encoding_is_read_and_kept(port, encoding, text, first_lines):
+    written = f'{first_lines.format(encoding, text)}\nE("{text}", {text}=1, libraries=["{text}", "cublas"])\n'
+    result = port("setup.py", written.encode(encoding))
+    assert result.data == written.replace("cublas", "hipblas").encode(encoding)
+    assert not result.caveats
+
+
+@pytest.mark.parametrize("encoding", [b"no-such", b"hex", b"ascii", b"gbk"])
+def test_a_wrong_encoding_is_reported(port, encoding):
+    written = b'# coding: %s\nE("cuda\xff", libraries=["cublas"])\n' % encoding
+    result = port("setup.py", written)
+    assert (result.data, result.caveats) == (written, [(2, "warning", "build-unported")])
+
+
 def test_pyproject(port):
     written = """[project]
 description = '''libraries = ["cublas"]'''

@@ -5,6 +5,7 @@ import re
 import warnings
 
 from hipport.buildfiles.changes import Word
+from hipport.buildfiles.python.encoding import in_ascii
 from hipport.buildfiles.python.lists import Element
 
 
@@ -17,8 +18,8 @@ class Module:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
-                # With ASCII alone, the parser's columns are offsets, and a declared encoding makes no difference.
-                self.tree = ast.parse(re.sub(r"[^\x00-\x7f]", "x", text[start:]))
+                # With ASCII alone, the parser's columns are offsets.
+                self.tree = ast.parse(in_ascii(text[start:]))
             except (RecursionError, MemoryError) as error:
                 raise SyntaxError("too deeply nested") from error
         self.nodes = list(ast.walk(self.tree))
