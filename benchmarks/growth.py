@@ -1,0 +1,381 @@
+"""Measure how CPU time and peak memory grow when the input grows tenfold, in each direction.
+
+    python benchmarks/growth.py [NAME...] [--scale FACTOR] [--runs N] [--command TEXT]
+
+NAME chooses the directions whose names hold it. Each ratio is of whole commands with their workers, after taking off
+what the same command needs for an input of size one, so that start-up hides nothing. The exit status is 1 if a ratio
+is above 12.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+LIMIT = 12
+Files = dict[str, str]
+
+
+class Direction(NamedTuple):
+    name: str
+    size: int
+    files: Callable[[int], Files]
+    commands: tuple[str, ...] = ("check --notes",)
+    """They run in the folder of the files. With several, each gets a row."""
+
+
+def numbered(template: str, index: int) -> str:
+    """A copy of a text in which `@` is the copy's number and `~` the next one's."""
+    return template.replace("@", str(index)).replace("~", str(index + 1))
+
+
+def each(template: str, count: int) -> str:
+    return "".join(numbered(template, index) for index in range(count))
+
+
+def one(name: str, head: str, *parts: str) -> Callable[[int], Files]:
+    """One file. After the head, repeated and fixed parts take turns."""
+    return lambda n: {name: head + "".join(part if odd % 2 else each(part, n) for odd, part in enumerate(parts))}
+
+
+def source(*parts: str) -> Callable[[int], Files]:
+    return one("a.cu", *parts)
+
+
+def kernel(repeated: str, first: str = "", last: str = "") -> Callable[[int], Files]:
+    head = "__global__ void k(float *p, int *q) {\nint lane = threadIdx.x % 32, v0 = threadIdx.x; float x = 0;\n"
+    return source(head + first, repeated, last + "\n__syncthreads(); }\n")
+
+
+def host(repeated: str, first: str = "") -> Callable[[int], Files]:
+    return source(first + "\nvoid run(float *p) {\n", repeated, "}\n")
+
+
+def many(files: Files, *fixed: Callable[[int], Files]) -> Callable[[int], Files]:
+    """Numbered copies of some files, beside others."""
+
+    def made(n: int) -> Files:
+        copies = {numbered(name, i): numbered(text, i) for name, text in files.items() for i in range(n)}
+        return copies | {name: text for other in fixed for name, text in other(n).items()}
+
+    return made
+
+
+def ring(n: int) -> Files:
+    return many({"h@.cuh": '#include "h~.cuh"\n' + HEADER}, MAIN)(n) | {f"h{n}.cuh": '#include "h0.cuh"\n'}
+
+
+KERNEL = (
+    "__global__ void k@(float *p) { __shared__ float s[64]; s[threadIdx.x] = p[0]; __syncthreads(); "
+    "p[threadIdx.x] = __shfl_xor_sync(-1, s[1], 1); } "
+    "void h@(float *p) { k@<<<1, 32>>>(p); cudaDeviceSynchronize(); cudaOccupancyMaxActiveClusters(); } "
+)
+HEADER = """#include <cuda_runtime.h>
+#include <other@.h>
+#define size@ 64
+#define WIDTH 32
+namespace cg = cooperative_groups;
+namespace n@ { typedef float2 pair@; }
+namespace a@ = n@;
+using namespace n@;
+__constant__ float table@[2] = {1, 2};
+struct S@ { int count = 0; __device__ int get(); };
+int S@::get() { __syncthreads(); return max(count, 1); }
+__global__ void k@(float *p) { __shared__ float s[size@ * WIDTH]; if (threadIdx.x >= 32) return; S@().get();
+  p[0] += __shfl_xor_sync(-1, s[1], 1); }
+inline void h@(cudaDeviceProp d) { float *p; cudaMalloc(&p, d.major); k@<<<1, 32>>>(p); }
+"""
+CALLS = "void f@() { cudaFree(0); }\n"
+MAIN = source('#include "h0.cuh"\n__global__ void top() {}\n')
+ASM = 'asm("add.s32 %0, %1, @;" /* add */ : "=r"(v0) : "r"(lane));\n'
+RULE = "FLAGS@ = -lineinfo $(COMMON)\nt@: t@.cu\n\t$(NVCC) $(FLAGS@) $(CFLAGS) -I$(CUDA_HOME)/include -o t@ -lcublas\n"
+TARGET = "add_library(t@ STATIC t@.cu)\ntarget_link_libraries(t@ cublas CUDA::cudart)\n"
+PROJECT = "project(p CUDA)\n"
+PORT = "port . -o ../out"
+FORMATS = tuple(f"check --notes --format {form}" for form in ("text", "json", "sarif", "github", "html"))
+EVERY_WAY = (*FORMATS, "check --write-baseline", "check", PORT, "port . --diff", "a.cu")
+WHOLE_AND_ONE = ("check --notes", PORT, "check a.cu", "a.cu")
+
+DIRECTIONS = [
+    Direction("long line", 1000, source("", KERNEL), EVERY_WAY),
+    Direction("long line, not ASCII", 1000, source("", "/* größe 尺寸 */ " + KERNEL), EVERY_WAY),
+    Direction("long line of ignore comments", 5000, source("", "/* hipport: ignore */ void f@() { cudaFree(0); } ")),
+    Direction(
+        "kernels and launches", 1000, source("", KERNEL + "\n"), ("check --notes", PORT, "port . --diff", "a.cu")
+    ),
+    Direction("#elif chain", 4000, source("#if A\n", "#elif B == @\n" + CALLS, "#endif\n")),
+    Direction(
+        "#elif chain on the architecture", 2000, kernel("#elif __CUDA_ARCH__ == @\np[@] = 1;\n", "#if 0\n", "#endif")
+    ),
+    Direction("#if blocks in a kernel", 2000, kernel("#if __CUDA_ARCH__ < 700\np[@] = 1;\n#endif\n")),
+    Direction(
+        "#if blocks in a device function",
+        2000,
+        source("DEVICE void f() {\n", "#if __CUDA_ARCH__\ng(threadIdx.x);\n#endif\n", "}"),
+    ),
+    Direction(
+        "#if blocks that are switched",
+        1000,
+        kernel("#if __CUDA_ARCH__ >= 800\ncudaOccupancyMaxActiveClusters();\n#else\np[@] = 1;\n#endif\n"),
+    ),
+    Direction("__has_include blocks", 2000, source("", "#if __has_include(<cudnn.h>)\nint a@;\n#endif\n")),
+    Direction("else-if chain of returns", 1000, kernel("else if (lane == @) { p[@] = 1; return; }\n", "if (x) {}\n")),
+    Direction(
+        "else-if chain of shuffles", 1000, kernel("else if (lane == @) x = __shfl_sync(-1, x, 1);\n", "if (x) {}\n")
+    ),
+    Direction("chain of bare ifs", 2000, kernel("if (lane != @)\n", "__syncwarp();", "__syncwarp();")),
+    Direction(
+        "switch cases", 2000, kernel("case @: if (v0 >= 32) return; __syncwarp(); break;\n", "switch (lane) {", "}")
+    ),
+    Direction("early returns", 1000, kernel("int v~ = v@ + 1; if (v~ > 31) { p[@] = 1; return; } __syncthreads();\n")),
+    Direction(
+        "split shuffles",
+        1000,
+        kernel("int v~ = v@ + 1; unsigned m@ = -1; if (v~ % 2) __syncwarp(m@); else __syncwarp(m@);\n"),
+    ),
+    Direction("shared variables", 2000, kernel("const int n = @; int m@ = 2; __shared__ float s@[n * m@];\n")),
+    Direction("spin waits", 1000, kernel("volatile int *f@ = q; if (v0 == 0) { while (*f@) {} } atomicExch(f@, 1);\n")),
+    Direction("block counters", 2000, kernel("int n@ = gridDim.x; int t@ = atomicAdd(q, 1); if (t@ == n@) x++;\n")),
+    Direction("whole indexes", 3000, kernel("uint3 i@ = threadIdx; float4 f@{1};\n")),
+    Direction(
+        "CUB storage",
+        2000,
+        source(
+            "__global__ void k() { using R = cub::BlockReduce<int, 32>; R::TempStorage t;\n",
+            "R(s@).Sum(1);\n",
+            "",
+            "R(s@).Sum(2);\n",
+            "}",
+        ),
+    ),
+    Direction(
+        "parameters", 10000, source("__global__ void k(", "const float *p@, ", "int n) { __shared__ int s[N]; }")
+    ),
+    Direction("members", 2000, source("struct S {\n", "float4 m@;\n", "__device__ S() : ", "m@{1}, ", "z(0) {} };")),
+    Direction(
+        "methods of one name", 2000, source("", "struct S@ { __device__ int f(); }; int S@::f() { return 0; }\n")
+    ),
+    Direction(
+        "launches in a function",
+        1000,
+        host(
+            "float *p@; cudaMalloc(&p@, 4); uint3 g@; k<@><<<g@, 1>>>(p@); cudaGetLastError();\n",
+            "template <int N> __global__ void k(float *p) { __shared__ int s[N]; p[0] += 1; }",
+        ),
+    ),
+    Direction(
+        "host checks in a function",
+        1000,
+        host(
+            "int b@ = d.multiProcessorCount; assert(b@ < 9); e@ = "
+            "cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, n); "
+            "if (e@) cudaMemcpyToSymbol(t, p, 4);\n",
+            "__constant__ int t[1] = {1};",
+        ),
+    ),
+    Direction(
+        "macros",
+        2000,
+        source(
+            "", "#define m@(x) cuda##x\n#define N@ (@ * 2)\n", "", "void f@() { m@(Free)(0); k<<<1, 1, N@>>>(); }\n"
+        ),
+    ),
+    Direction("asm statements", 1000, kernel("#define M@(x) x\n" + ASM)),
+    Direction(
+        "asm statements from macros",
+        500,
+        source("", '#define A@(op) asm(op " %0, %0, 1;" : "+r"(v))\n__device__ void f@(int v) { A@("add.s32"); }\n'),
+    ),
+    Direction("instructions in one asm", 1000, kernel('"add.s32 %0, %0, @;" // add\n', "asm(", ': "+r"(v0));')),
+    Direction(
+        "namespaces and usings",
+        3000,
+        source(
+            "namespace a0 = cooperative_groups;\n",
+            "namespace n@ {} using namespace n@; namespace a~ = a@; a~::thread_block b@;\n",
+        ),
+    ),
+    Direction("include chain, plain", 1000, many({"h@.cuh": '#include "h~.cuh"\nint f@();\n'}, MAIN), WHOLE_AND_ONE),
+    Direction("include chain, CUDA", 300, many({"h@.cuh": '#include "h~.cuh"\n' + HEADER}, MAIN), WHOLE_AND_ONE),
+    Direction("include chain under #if", 300, many({"h@.cuh": '#if A\n#include "h~.cuh"\n#endif\n' + HEADER}, MAIN)),
+    Direction(
+        "include chain through folders",
+        500,
+        many({"d@/h.cuh": '#include "../d~/h.cuh"\n' + CALLS}, source('#include "d0/h.cuh"\n')),
+        WHOLE_AND_ONE,
+    ),
+    Direction(
+        "include chain, a source each",
+        200,
+        many({"h@.cuh": '#include "h~.cuh"\n' + HEADER, "s@.cu": '#include "h@.cuh"\n' + KERNEL}),
+    ),
+    Direction(
+        "include diamonds",
+        200,
+        many({f"{side}@.cuh": '#include "h~.cuh"\n#include "g~.cuh"\n' + HEADER for side in "hg"}, MAIN),
+    ),
+    Direction("include cycle", 300, ring),
+    Direction("wide includes", 300, many({"h@.cuh": HEADER}, source("", '#include "h@.cuh"\n', KERNEL)), WHOLE_AND_ONE),
+    Direction(
+        "sources of one wide header",
+        200,
+        many({"h@.cuh": HEADER, "s@.cu": '#include "all.h"\n' + KERNEL}, one("all.h", "", '#include "h@.cuh"\n')),
+    ),
+    Direction(
+        "sources of one big header",
+        300,
+        many({"s@.cu": '#include "big.h"\n' + KERNEL}, one("big.h", "", HEADER + "// padding\n" * 100)),
+    ),
+    Direction(
+        "headers of one name",
+        500,
+        many(
+            {
+                "d@/inc/common.h": "#define N @\n" + CALLS,
+                "d@/src/a.cu": '#include "common.h"\n#include <d@/inc/common.h>\n'
+                "__global__ void k() { __shared__ int s[N]; }",
+            }
+        ),
+    ),
+    Direction(
+        "Make: long line",
+        3000,
+        one("Makefile", "a:\n\tnvcc", " -lineinfo $(V@) -I/usr/local/cuda/include -lcublas", "\n"),
+    ),
+    Direction("Make: long call", 3000, one("Makefile", "NVCCFLAGS = $(if $(A),", " -lineinfo -lcublas -DA@", ")\n")),
+    Direction("Make: rules", 1000, one("Makefile", "", RULE)),
+    Direction(
+        "Make: chain of variables",
+        1000,
+        one("Makefile", "V0 = -O2\n", "V~ = $(V@) -lineinfo\nt@:\n\tnvcc -Xcompiler $(V~)\n\tgcc -I$(V~)\n"),
+    ),
+    Direction(
+        "Make: else chain",
+        2000,
+        one("Makefile", "ifdef A\n", "else ifeq ($(B),@)\nCC = nvcc -lineinfo\nT = t@\nt@:\n\t$(T)\n", "endif\n"),
+    ),
+    Direction("Make: include chain", 500, many({"m@.mk": "include m~.mk\nCFLAGS += -DA@\n" + RULE})),
+    Direction(
+        "Make: wide includes", 500, many({"m@.mk": "CFLAGS += $(X@)\n" + RULE}, one("Makefile", "", "include m@.mk\n"))
+    ),
+    Direction(
+        "Make: one big include", 500, many({"d@/Makefile": "include ../big.mk\n" + RULE}, one("big.mk", "", RULE))
+    ),
+    Direction(
+        "Make: includes of one name",
+        500,
+        many({"d@/Makefile": "include $(TOP)/common.mk\n" + RULE, "d@/common.mk": "COMMON = -G\n"}),
+    ),
+    Direction(
+        "CMake: long line",
+        2000,
+        one("CMakeLists.txt", PROJECT + "set(CUDA_NVCC_FLAGS", " -lineinfo ${V@} CUDA::cublas", ")\n"),
+    ),
+    Direction(
+        "CMake: long string", 3000, one("CMakeLists.txt", PROJECT + 'set(CUDA_NVCC_FLAGS "', "--restrict;-DA@;", '")\n')
+    ),
+    Direction(
+        "CMake: commented list",
+        3000,
+        one("CMakeLists.txt", PROJECT + "set(CUDA_NVCC_FLAGS\n", "--restrict -DA@ # why\n", ")\n"),
+    ),
+    Direction(
+        "CMake: chain of variables",
+        2000,
+        one("CMakeLists.txt", PROJECT, "set(V@ ${V~} -lineinfo)\n", "set(CUDA_NVCC_FLAGS ${V0})\n"),
+    ),
+    Direction(
+        "CMake: elseif chain",
+        1000,
+        one(
+            "CMakeLists.txt",
+            PROJECT + "if(A)\n",
+            "elseif(B@)\n" + TARGET + "install(TARGETS t@)\n"
+            "set_property(TARGET t@ PROPERTY CUDA_SEPARABLE_COMPILATION ON)\n",
+            "endif()\n",
+        ),
+    ),
+    Direction("CMake: files", 500, many({"d@/CMakeLists.txt": TARGET + "include(../d~/CMakeLists.txt)\n"})),
+    Direction("setup.py: long line", 3000, one("setup.py", "nvcc = [", "'--restrict', '-lcublas', 'é@', ", "]\n")),
+    Direction("setup.py: chain of variables", 2000, one("setup.py", "", "v~ = v@ + ['-lineinfo']\nnvcc = v~\n")),
+    Direction("setup.py: dictionary", 3000, one("setup.py", "d = {", "'nvcc@': ['-G'], 'k@': 'v', ", "}\n")),
+    Direction("setup.py: appends", 3000, one("setup.py", "", "nvcc.append('--restrict')\nnvcc.append('-DA@')\n")),
+]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+# A child's peak memory starts from its parent's, so a fresh, small process starts the command and reports on it.
+_METER = """
+import resource, subprocess, sys
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
+    sys.exit(done.stderr[-500:].decode(errors="replace"))
+"""
+
+
+def measure(command: str, folder: Path) -> Cost:
+    arguments = [sys.executable, "-S", "-c", _METER, sys.executable, "-m", "hipport", *command.split()]
+    environment = {**os.environ, "HIPPORT_ARCH": "gfx942"}
+    done = subprocess.run(arguments, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True)
+    return Cost(*map(float, done.stdout.split()))
+
+
+def write(files: Files, folder: Path) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+
+
+def costs(direction: Direction, size: int, runs: int) -> list[Cost]:
+    """The least of some runs, for each command. They share a folder, so one may read the baseline of another."""
+    rounds = []
+    for _ in range(runs):
+        with tempfile.TemporaryDirectory() as scratch:
+            write(direction.files(size), Path(scratch, "in"))
+            rounds.append([measure(command, Path(scratch, "in")) for command in direction.commands])
+    return [Cost(*map(min, zip(*own, strict=True))) for own in zip(*rounds, strict=True)]
+
+
+def report(direction: Direction, size: int, runs: int) -> bool:
+    """Print a direction's rows, and say whether all are within the limit."""
+    worst = 0.0
+    measured = [costs(direction, count, runs) for count in (1, size, 10 * size)]
+    for command, start, small, large in zip(direction.commands, *measured, strict=True):
+        time, memory = (
+            (ten - zero) / max(once - zero, 0.01) for zero, once, ten in zip(start, small, large, strict=True)
+        )
+        worst = max(worst, time, memory)
+        print(
+            f"{direction.name:33} {command:30} {size:6} {small.seconds:6.2f} {large.seconds:6.2f} {time:5.1f}"
+            f" {small.megabytes:6.0f} {large.megabytes:6.0f} {memory:5.1f}{'  over' * (max(time, memory) > LIMIT)}",
+            flush=True,
+        )
+    return worst <= LIMIT
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--scale", type=float, default=1, help="multiply every size")
+    parser.add_argument("--runs", type=int, default=1, help="take the least of this many")
+    parser.add_argument("--command", action="append", help="hipport's arguments, in place of each direction's own")
+    options = parser.parse_args()
+    chosen = [item for item in DIRECTIONS if any(name in item.name for name in options.names or [""])]
+    chosen = [item._replace(commands=tuple(options.command or item.commands)) for item in chosen]
+    print(f"{'direction':33} {'command':30} {'n':>6} {'s, n':>6} {'s, 10n':>6} ratio {'MB, n':>6} {'10n':>6} ratio")
+    within = [report(item, max(int(item.size * options.scale), 2), options.runs) for item in chosen]
+    sys.exit(not all(within))
+
+
+if __name__ == "__main__":
+    main()
