@@ -2,9 +2,9 @@
 
     python benchmarks/growth.py [NAME...] [--scale FACTOR] [--runs N] [--command TEXT]
 
-NAME chooses the directions whose names hold it. Each ratio is of whole commands with their workers, after taking off
-what the same command needs for an input of size one, so that start-up hides nothing. The exit status is 1 if a ratio
-is above 12.
+NAME chooses the directions whose names hold it. The figures are of whole commands with their workers. The net ratio
+first takes off what the same command needs for an input of size one, so that start-up hides nothing; that also
+magnifies noise, so on a busy machine use --runs. The exit status is 1 if a net ratio is above 12.
 """
 
 import argparse
@@ -346,21 +346,21 @@ def costs(direction: Direction, size: int, runs: int) -> list[Cost]:
     return [Cost(*map(min, zip(*own, strict=True))) for own in zip(*rounds, strict=True)]
 
 
+def compared(start: float, small: float, large: float) -> tuple[str, bool]:
+    """The columns for one kind of cost, and whether it is within the limit."""
+    net = (large - start) / max(small - start, 0.01)
+    return f"{small:7.2f} {large:7.2f} {large / small:5.1f} {net:5.1f}", net <= LIMIT
+
+
 def report(direction: Direction, size: int, runs: int) -> bool:
     """Print a direction's rows, and say whether all are within the limit."""
-    worst = 0.0
+    verdicts: list[bool] = []
     measured = [costs(direction, count, runs) for count in (1, size, 10 * size)]
-    for command, start, small, large in zip(direction.commands, *measured, strict=True):
-        time, memory = (
-            (ten - zero) / max(once - zero, 0.01) for zero, once, ten in zip(start, small, large, strict=True)
-        )
-        worst = max(worst, time, memory)
-        print(
-            f"{direction.name:33} {command:30} {size:6} {small.seconds:6.2f} {large.seconds:6.2f} {time:5.1f}"
-            f" {small.megabytes:6.0f} {large.megabytes:6.0f} {memory:5.1f}{'  over' * (max(time, memory) > LIMIT)}",
-            flush=True,
-        )
-    return worst <= LIMIT
+    for command, *own in zip(direction.commands, *measured, strict=True):
+        columns, within = zip(*(compared(*kind) for kind in zip(*own, strict=True)), strict=True)
+        verdicts += within
+        print(f"{direction.name:33} {command:30} {size:6}", *columns, "" if all(within) else "over", flush=True)
+    return all(verdicts)
 
 
 def main() -> None:
@@ -372,7 +372,9 @@ def main() -> None:
     options = parser.parse_args()
     chosen = [item for item in DIRECTIONS if any(name in item.name for name in options.names or [""])]
     chosen = [item._replace(commands=tuple(options.command or item.commands)) for item in chosen]
-    print(f"{'direction':33} {'command':30} {'n':>6} {'s, n':>6} {'s, 10n':>6} ratio {'MB, n':>6} {'10n':>6} ratio")
+    print(
+        f"{'direction':33} {'command':30} {'n':>6}", *(f"{unit:>7} {'at 10n':>7} ratio   net" for unit in ("s", "MB"))
+    )
     within = [report(item, max(int(item.size * options.scale), 2), options.runs) for item in chosen]
     sys.exit(not all(within))
 

@@ -1,6 +1,5 @@
 """The comments by which a user steers hipport: `hipport: off`, `hipport: on` and `hipport: ignore[rule]`."""
 
-import re
 from typing import NamedTuple
 
 from hipport.syntax.lexer import Span, pattern_for
@@ -9,6 +8,7 @@ from hipport.text.findings import Finding
 from hipport.text.source import Source
 
 _EVERY_RULE = "*"
+_STEERING = rb"[/*#!\s]*hipport:\s*(off|on|ignore)\b(?:\s*\[([^]]*)\])?"
 
 
 class Steering(NamedTuple):
@@ -26,9 +26,8 @@ def read_steering(source: Source, comments: list[Span]) -> Steering:
     off: list[Span] = []
     ignored: set[tuple[int, str]] = set()
     off_since = None
-    pattern = re.compile(rb"[/*#!\s]*hipport:\s*(off|on|ignore)\b(?:\s*\[([^]]*)\])?")
     for start, end in comments if b"hipport:" in source.data else ():
-        match = pattern.match(source.data, start, end)
+        match = pattern_for(_STEERING).match(source.data, start, end)
         if match is None:
             continue
         if match[1] == b"ignore":

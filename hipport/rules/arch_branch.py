@@ -82,8 +82,9 @@ def _level(unit: Unit) -> str:
 
 def _level_tests(unit: Unit) -> Iterator[Conditional]:
     """The live conditionals that compare a level, and that neither the author nor an earlier port has settled."""
-    levels = rb"\b(?:%s)\b\s*\)?\s*[<>=!]" % b"|".join([*ARCH_MACROS, *level_macros(unit)])
-    for group in unit.code.conditionals:
+    names = sorted(unit.code.words.intersection([*ARCH_MACROS, *level_macros(unit)]))
+    levels = rb"\b(?:%s)\b\s*\)?\s*[<>=!]" % b"|".join(names)
+    for group in unit.code.conditionals if names else ():
         start = group[0].directive.start
         conditions = b"\n".join(unit.code.text[branch.directive.rest : branch.start] for branch in group)
         is_settled = re.search(rb"(?m)^ (?:0 &&|1 \|\|) \(", conditions) or start in unit.analysis(native_conditions)

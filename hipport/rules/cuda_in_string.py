@@ -18,11 +18,11 @@ void *allocate = dlsym(library, "hipMalloc");
 A CUDA name in a message for people is not reported.
 """
 
-import re
 from collections.abc import Iterator
 
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.lexer import pattern_for
 from hipport.text.findings import Finding
 
 _SUSPECTS = rb"""(?x)
@@ -42,7 +42,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     data = unit.source.data
     said = set()
     for start, end in unit.code.strings:
-        match = re.compile(_SUSPECTS).search(data, start, end) if end - start > 6 else None
+        match = pattern_for(_SUSPECTS).search(data, start, end) if end - start > 6 else None
         if match and match.lastgroup and match.lastgroup not in said:
             directive = unit.code.directive_at(start)
             if directive is None or directive.keyword == b"define":

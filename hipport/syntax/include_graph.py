@@ -161,7 +161,7 @@ class Reached(Generic[F]):
         return (self._graph.files[number] for number in _numbers(self.members))
 
     def __sub__(self, other: "Reached[F]") -> "Reached[F]":
-        return self._only(~other.members)
+        return self._only(~other.members) if other else self
 
     @property
     def included(self) -> "Reached[F]":

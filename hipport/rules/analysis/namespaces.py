@@ -1,7 +1,9 @@
 """Namespace aliases and using-directives, which decide what `cg::reduce` or a bare `WarpReduce` means."""
 
+from functools import cache
 from typing import NamedTuple
 
+from hipport.database.rows import Database
 from hipport.rules.unit import Unit
 
 QUALIFIED = rb"\w+(?:\s*::\s*\w+)*"
@@ -57,19 +59,29 @@ def cuda_aliases(unit: Unit) -> dict[bytes, bytes]:
 
 def opened_namespaces(unit: Unit) -> list[bytes]:
     """The namespaces with rows that the source, or a project header that it reaches, opens."""
-    visible, known = unit.visible, unit.database.qualified
+    visible = unit.visible
     if not visible.any(_usings):
         return []
-    parts = {part for name in known for part in name.split(b"::")}
-    firsts = visible.among(_usings, parts) | visible.common(_usings, _aliases)
+    spellings = _spellings(unit.database)
+    firsts = visible.among(_usings, spellings) | visible.common(_usings, _aliases)
     opened = {_expanded(unit, name) for first in firsts for names in visible.values(_usings, first) for name in names}
-    return [name for name in known if name in opened or _opened_in_two_steps(name, opened)]
+    return sorted({name for part in opened for name, pieces in spellings.get(part, ()) if pieces <= opened})
 
 
-def _opened_in_two_steps(name: bytes, opened: set[bytes]) -> bool:
-    """`using namespace nvcuda; using namespace wmma;` opens nvcuda::wmma."""
-    parts = name.split(b"::")
-    return any({b"::".join(parts[:cut]), b"::".join(parts[cut:])} <= opened for cut in range(1, len(parts)))
+@cache
+def _spellings(database: Database) -> dict[bytes, list[tuple[bytes, set[bytes]]]]:
+    """Under each run of parts of a namespace with rows: the namespaces that it helps to open, and what that takes.
+
+    `using namespace nvcuda; using namespace wmma;` opens nvcuda::wmma.
+    """
+    found: dict[bytes, list[tuple[bytes, set[bytes]]]] = {}
+    for name in database.qualified:
+        parts = name.split(b"::")
+        for cut, part in enumerate(parts):
+            pieces = {b"::".join(parts[:cut]), b"::".join(parts[cut:])} - {b""}
+            found.setdefault(part, [])
+            found.setdefault(b"::".join(parts[cut:]), []).append((name, pieces))
+    return found
 
 
 def _resolved(unit: Unit) -> dict[bytes, bytes]:

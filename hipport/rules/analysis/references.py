@@ -122,7 +122,8 @@ def _has_forwarder(unit: Unit, row: Row) -> bool:
 
 
 def _forwarder_guards(unit: Unit) -> set[bytes]:
-    return {match[0] for match in unit.code.find(rb"HIPPORT_HAS_\w+")}
+    words = unit.code.words if b"HIPPORT_HAS_" in unit.code.text else ()
+    return {word for word in words if word.startswith(b"HIPPORT_HAS_")}
 
 
 def _stands_as(unit: Unit, token: Token, row: Row) -> bool:
