@@ -1,13 +1,14 @@
 """What an expression is computed from: all that its function assigns to the variables in it, and so on backwards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.scopes import Function
 
-_ASSIGNMENT = rb"(?<![\w.>])(\w++)\s*=(?!=)(?=([^;,]*(?:,(?!\s*\w+\s*=)[^;,]*)*))"
+_TARGET = rb"(?<![\w.>])(\w++)\s*=(?!=)"
+_VALUE = rb"[^;,]*(?:,(?!\s*\w+\s*=)[^;,]*)*"
 
 Trait = Callable[[Unit, Span], bool]
 """A test of one expression. The answers for a function's variables are kept under it, so it is made only once."""
@@ -37,8 +38,16 @@ class _Flow(NamedTuple):
     goes_into: dict[bytes, list[bytes]]
 
 
+def _assignments(unit: Unit, function: Function) -> Iterator[tuple[bytes, Span]]:
+    """In `a = b = c`, the value of `a` ends at `b`, which leads on to the rest."""
+    targets = list(unit.code.find(_TARGET, function.body))
+    limits = [*(target.end() for target in targets[1:]), function.body[1]]
+    for target, limit in zip(targets, limits, strict=False):
+        yield target[1], next(unit.code.find(_VALUE, (target.end(), limit))).span()
+
+
 def _flow(unit: Unit, function: Function) -> _Flow:
-    flow = _Flow([(match[1], match.span(2)) for match in unit.code.find(_ASSIGNMENT, function.body)], {})
+    flow = _Flow(list(_assignments(unit, function)), {})
     for target, value in flow.assignments:
         for name in _names(unit, value):
             flow.goes_into.setdefault(name, []).append(target)
