@@ -103,47 +103,47 @@ WHOLE_AND_ONE = ("check --notes", PORT, "check a.cu", "a.cu")
 DIRECTIONS = [
     Direction("long line", 1000, source("", KERNEL), EVERY_WAY),
     Direction("long line, not ASCII", 1000, source("", "/* größe 尺寸 */ " + KERNEL), EVERY_WAY),
-    Direction("long line of ignore comments", 5000, source("", "/* hipport: ignore */ void f@() { cudaFree(0); } ")),
+    Direction("long line of ignore comments", 10000, source("", "/* hipport: ignore */ void f@() { cudaFree(0); } ")),
     Direction(
         "kernels and launches", 1000, source("", KERNEL + "\n"), ("check --notes", PORT, "port . --diff", "a.cu")
     ),
-    Direction("#elif chain", 4000, source("#if A\n", "#elif B == @\n" + CALLS, "#endif\n")),
+    Direction("#elif chain", 8000, source("#if A\n", "#elif B == @\n" + CALLS, "#endif\n")),
     Direction(
-        "#elif chain on the architecture", 2000, kernel("#elif __CUDA_ARCH__ == @\np[@] = 1;\n", "#if 0\n", "#endif")
+        "#elif chain on the architecture", 8000, kernel("#elif __CUDA_ARCH__ == @\np[@] = 1;\n", "#if 0\n", "#endif")
     ),
-    Direction("#if blocks in a kernel", 2000, kernel("#if __CUDA_ARCH__ < 700\np[@] = 1;\n#endif\n")),
+    Direction("#if blocks in a kernel", 6000, kernel("#if __CUDA_ARCH__ < 700\np[@] = 1;\n#endif\n")),
     Direction(
         "#if blocks in a device function",
-        2000,
+        10000,
         source("DEVICE void f() {\n", "#if __CUDA_ARCH__\ng(threadIdx.x);\n#endif\n", "}"),
     ),
     Direction(
         "#if blocks that are switched",
-        1000,
+        2000,
         kernel("#if __CUDA_ARCH__ >= 800\ncudaOccupancyMaxActiveClusters();\n#else\np[@] = 1;\n#endif\n"),
     ),
-    Direction("__has_include blocks", 2000, source("", "#if __has_include(<cudnn.h>)\nint a@;\n#endif\n")),
-    Direction("else-if chain of returns", 1000, kernel("else if (lane == @) { p[@] = 1; return; }\n", "if (x) {}\n")),
+    Direction("__has_include blocks", 10000, source("", "#if __has_include(<cudnn.h>)\nint a@;\n#endif\n")),
+    Direction("else-if chain of returns", 4000, kernel("else if (lane == @) { p[@] = 1; return; }\n", "if (x) {}\n")),
     Direction(
-        "else-if chain of shuffles", 1000, kernel("else if (lane == @) x = __shfl_sync(-1, x, 1);\n", "if (x) {}\n")
+        "else-if chain of shuffles", 4000, kernel("else if (lane == @) x = __shfl_sync(-1, x, 1);\n", "if (x) {}\n")
     ),
-    Direction("chain of bare ifs", 2000, kernel("if (lane != @)\n", "__syncwarp();", "__syncwarp();")),
+    Direction("chain of bare ifs", 30000, kernel("if (lane != @)\n", "__syncwarp();", "__syncwarp();")),
     Direction(
-        "switch cases", 2000, kernel("case @: if (v0 >= 32) return; __syncwarp(); break;\n", "switch (lane) {", "}")
+        "switch cases", 3000, kernel("case @: if (v0 >= 32) return; __syncwarp(); break;\n", "switch (lane) {", "}")
     ),
-    Direction("early returns", 1000, kernel("int v~ = v@ + 1; if (v~ > 31) { p[@] = 1; return; } __syncthreads();\n")),
+    Direction("early returns", 3000, kernel("int v~ = v@ + 1; if (v~ > 31) { p[@] = 1; return; } __syncthreads();\n")),
     Direction(
         "split shuffles",
-        1000,
+        2000,
         kernel("int v~ = v@ + 1; unsigned m@ = -1; if (v~ % 2) __syncwarp(m@); else __syncwarp(m@);\n"),
     ),
-    Direction("shared variables", 2000, kernel("const int n = @; int m@ = 2; __shared__ float s@[n * m@];\n")),
-    Direction("spin waits", 1000, kernel("volatile int *f@ = q; if (v0 == 0) { while (*f@) {} } atomicExch(f@, 1);\n")),
-    Direction("block counters", 2000, kernel("int n@ = gridDim.x; int t@ = atomicAdd(q, 1); if (t@ == n@) x++;\n")),
+    Direction("shared variables", 6000, kernel("const int n = @; int m@ = 2; __shared__ float s@[n * m@];\n")),
+    Direction("spin waits", 5000, kernel("volatile int *f@ = q; if (v0 == 0) { while (*f@) {} } atomicExch(f@, 1);\n")),
+    Direction("block counters", 4000, kernel("int n@ = gridDim.x; int t@ = atomicAdd(q, 1); if (t@ == n@) x++;\n")),
     Direction("whole indexes", 3000, kernel("uint3 i@ = threadIdx; float4 f@{1};\n")),
     Direction(
         "CUB storage",
-        2000,
+        10000,
         source(
             "__global__ void k() { using R = cub::BlockReduce<int, 32>; R::TempStorage t;\n",
             "R(s@).Sum(1);\n",
@@ -152,16 +152,17 @@ DIRECTIONS = [
             "}",
         ),
     ),
+    Direction("chain of assignments", 50000, kernel("v@ = ", "if (v0 >= 32) return;", "0;")),
     Direction(
-        "parameters", 10000, source("__global__ void k(", "const float *p@, ", "int n) { __shared__ int s[N]; }")
+        "parameters", 50000, source("__global__ void k(", "const float *p@, ", "int n) { __shared__ int s[N]; }")
     ),
-    Direction("members", 2000, source("struct S {\n", "float4 m@;\n", "__device__ S() : ", "m@{1}, ", "z(0) {} };")),
+    Direction("members", 8000, source("struct S {\n", "float4 m@;\n", "__device__ S() : ", "m@{1}, ", "z(0) {} };")),
     Direction(
-        "methods of one name", 2000, source("", "struct S@ { __device__ int f(); }; int S@::f() { return 0; }\n")
+        "methods of one name", 6000, source("", "struct S@ { __device__ int f(); }; int S@::f() { return 0; }\n")
     ),
     Direction(
         "launches in a function",
-        1000,
+        2000,
         host(
             "float *p@; cudaMalloc(&p@, 4); uint3 g@; k<@><<<g@, 1>>>(p@); cudaGetLastError();\n",
             "template <int N> __global__ void k(float *p) { __shared__ int s[N]; p[0] += 1; }",
@@ -169,7 +170,7 @@ DIRECTIONS = [
     ),
     Direction(
         "host checks in a function",
-        1000,
+        1500,
         host(
             "int b@ = d.multiProcessorCount; assert(b@ < 9); e@ = "
             "cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, n); "
@@ -184,16 +185,16 @@ DIRECTIONS = [
             "", "#define m@(x) cuda##x\n#define N@ (@ * 2)\n", "", "void f@() { m@(Free)(0); k<<<1, 1, N@>>>(); }\n"
         ),
     ),
-    Direction("asm statements", 1000, kernel("#define M@(x) x\n" + ASM)),
+    Direction("asm statements", 1500, kernel("#define M@(x) x\n" + ASM)),
     Direction(
         "asm statements from macros",
         500,
         source("", '#define A@(op) asm(op " %0, %0, 1;" : "+r"(v))\n__device__ void f@(int v) { A@("add.s32"); }\n'),
     ),
-    Direction("instructions in one asm", 1000, kernel('"add.s32 %0, %0, @;" // add\n', "asm(", ': "+r"(v0));')),
+    Direction("instructions in one asm", 6000, kernel('"add.s32 %0, %0, @;" // add\n', "asm(", ': "+r"(v0));')),
     Direction(
         "namespaces and usings",
-        3000,
+        6000,
         source(
             "namespace a0 = cooperative_groups;\n",
             "namespace n@ {} using namespace n@; namespace a~ = a@; a~::thread_block b@;\n",
@@ -259,6 +260,7 @@ DIRECTIONS = [
         one("Makefile", "ifdef A\n", "else ifeq ($(B),@)\nCC = nvcc -lineinfo\nT = t@\nt@:\n\t$(T)\n", "endif\n"),
     ),
     Direction("Make: include chain", 500, many({"m@.mk": "include m~.mk\nCFLAGS += -DA@\n" + RULE})),
+    Direction("Make: variables through includes", 1000, many({"m@.mk": "include m~.mk\nV@ = $(V~) -lcublas\n"})),
     Direction(
         "Make: wide includes", 500, many({"m@.mk": "CFLAGS += $(X@)\n" + RULE}, one("Makefile", "", "include m@.mk\n"))
     ),
@@ -372,9 +374,8 @@ def main() -> None:
     options = parser.parse_args()
     chosen = [item for item in DIRECTIONS if any(name in item.name for name in options.names or [""])]
     chosen = [item._replace(commands=tuple(options.command or item.commands)) for item in chosen]
-    print(
-        f"{'direction':33} {'command':30} {'n':>6}", *(f"{unit:>7} {'at 10n':>7} ratio   net" for unit in ("s", "MB"))
-    )
+    headings = (f"{unit:>7} {'at 10n':>7} ratio   net" for unit in ("s", "MB"))
+    print(f"{'direction':33} {'command':30} {'n':>6}", *headings)
     within = [report(item, max(int(item.size * options.scale), 2), options.runs) for item in chosen]
     sys.exit(not all(within))
 

@@ -7,7 +7,7 @@ about everything that a file reaches is then the intersection of two integers.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -81,7 +81,7 @@ class IncludeGraph(Generic[F]):
 
     def reached(self, root: F, edges: Edges[F]) -> "Reached[F]":
         if root not in self.reaches[edges]:
-            for cycle in _cycles(root, edges, self.reaches[edges]):
+            for cycle in cycles(root, edges, self.reaches[edges]):
                 self._record(cycle, edges)
         return Reached(self, root, edges, self.reaches[edges][root])
 
@@ -98,7 +98,7 @@ class IncludeGraph(Generic[F]):
         reaches.update(dict.fromkeys(cycle, reach))
 
 
-def _cycles(root: F, edges: Edges[F], done: Collection[F]) -> Iterator[list[F]]:
+def cycles(root: F, edges: Edges[F], done: Container[F]) -> Iterator[list[F]]:
     """The groups of files that all reach each other, each after those that it includes. The caller marks them done.
 
     This is the path-based search for strongly connected components, with its own stack in place of recursion.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 from hashlib import blake2b
@@ -14,6 +15,7 @@ from hipport.buildfiles.make.syntax import (
     REFERENCE,
     Kind,
     Statement,
+    TooDeepError,
     assignment,
     references,
     variable_of,
@@ -69,9 +71,10 @@ class Facts:
     @cached_property
     def details(self) -> dict[tuple[Fact, str], tuple[str, ...]]:
         found: dict[tuple[Fact, str], dict[str, None]] = {}
-        for statement in (inner for outer in self.statements for inner in _with_evaluated(outer)):
-            for fact, name, detail in (*_uses(statement), *(_values(statement) if statement.name else ())):
-                found.setdefault((fact, name), {})[detail] = None
+        with suppress(TooDeepError):  # porting this file reports it
+            for statement in (inner for outer in self.statements for inner in _with_evaluated(outer)):
+                for fact, name, detail in (*_uses(statement), *(_values(statement) if statement.name else ())):
+                    found.setdefault((fact, name), {})[detail] = None
         return {key: tuple(details) for key, details in found.items()}
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.kinds import is_makefile
 from hipport.buildfiles.make.facts import Facts
+from hipport.buildfiles.make.inquiry import Answers, Inquiry
 from hipport.buildfiles.make.syntax import Kind, Statement, TooDeepError, blanked, parse, words
 from hipport.buildfiles.make.variables import Variables
 from hipport.syntax.include_graph import IncludeGraph
@@ -42,9 +43,12 @@ class Makefiles:
         self._file = cache(self._read_file)
         self._named = cache(self._files_named)
         self._includers: dict[_Named, Facts] = {}
-        for path in sorted(filter(is_makefile, context.files)):
+        self._answers: Answers = {}
+        paths = sorted(filter(is_makefile, context.files))
+        for path in paths:
             for named in self._includes(path):
                 self._edges.setdefault(self._includers.setdefault(named, Facts()), []).append(self._file(path))
+        self._all = self._graph.reached(self._group(list(map(self._file, paths))), self._leads_to)
 
     def variables(self, path: str) -> Variables:
         """Those of a file, of the files that include it, and of all that any of these includes."""
@@ -52,7 +56,7 @@ class Makefiles:
         includers = [self._includers[named] for named in names if named in self._includers]
         scope = self._graph.reached(self._group([self._file(path), *includers]), self._leads_to).where(_has_statements)
         # The parts of one Makefile all have the same scope, and share what is found out about it.
-        variables = self._scopes.pop(scope.members, None) or Variables(scope)
+        variables = self._scopes.pop(scope.members, None) or Variables(Inquiry(scope, self._all, self._answers))
         self._scopes[scope.members] = variables
         if len(self._scopes) > _REMEMBERED_SCOPES:
             del self._scopes[next(iter(self._scopes))]

@@ -1,42 +1,39 @@
 """Work out what a Makefile's variables are for, from how they are set and used in every branch."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import chain
 
 from hipport.buildfiles.changes import Word
 from hipport.buildfiles.make.compiler import NVCC_ITSELF, possible_compilers
-from hipport.buildfiles.make.facts import TOOLKIT_ITSELF, Fact, Facts, has_comma_list, headers_owner
+from hipport.buildfiles.make.facts import TOOLKIT_ITSELF, Fact, has_comma_list, headers_owner
+from hipport.buildfiles.make.inquiry import Inquiry, LeadsTo
 from hipport.buildfiles.make.syntax import variables_in
-from hipport.buildfiles.reach import LeadsTo
 from hipport.nvcc.libraries import TOOLKIT_VARIABLE
-from hipport.syntax.include_graph import Reached
 
 _BUILT_IN_RULE_FLAGS = {"CC": "CFLAGS", "CXX": "CXXFLAGS"}
-
-
-def _details(facts: Facts) -> Mapping[tuple[Fact, str], tuple[str, ...]]:
-    return facts.details
 
 
 class Variables:
     """Each question reads only the facts that bear on it, since a large scope may be shared by many small files."""
 
-    def __init__(self, scope: Reached[Facts]) -> None:
-        self._scope = scope
-        self.compilers = LeadsTo(self._is_compiler, self._commands_started)
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._holds, self._about = inquiry.holds, inquiry.about
+        self.compilers = LeadsTo(inquiry, "compiler", self._is_compiler, self._commands_started)
         """Those that start an nvcc command."""
-        self.toolkits = LeadsTo(self._is_toolkit, lambda name: self._about(Fact.EQUALS, name))
+        self.toolkits = LeadsTo(inquiry, "toolkit", self._is_toolkit, partial(self._about, Fact.EQUALS))
         """Those that hold the toolkit's folder."""
-        self.options = LeadsTo(self._is_option, self._goes_into)
+        goes_into, made_from = partial(self._about, Fact.GOES_INTO), partial(self._about, Fact.MADE_FROM)
+        self.options = LeadsTo(inquiry, "option", self._is_option, goes_into)
         """Those whose words end up on nvcc's command line."""
-        self.library_names = LeadsTo(lambda name: self._holds(Fact.FOLLOWS_LIBRARY_OPTION, name), self._goes_into)
+        self.library_names = LeadsTo(inquiry, "library", partial(self._holds, Fact.FOLLOWS_LIBRARY_OPTION), goes_into)
         """Those that hold what follows `-l`."""
-        self._programs = LeadsTo(self._is_run, self._goes_into)
-        self._comma_lists = LeadsTo(lambda name: self._holds(Fact.HOLDS_COMMA_LIST, name), self._made_from)
-        self._include_folders = LeadsTo(self._names_include_folder, self._made_from)
-        self.advice = cache(self._advice)
+        self._programs = LeadsTo(inquiry, "program", self._is_run, goes_into)
+        self._comma_lists = LeadsTo(inquiry, "comma list", partial(self._holds, Fact.HOLDS_COMMA_LIST), made_from)
+        self._include_folders = LeadsTo(inquiry, "include folder", self._names_include_folder, made_from)
+        self.advice = cache(partial(inquiry.nearest, Fact.NEEDS_ADVICE))
+        """What to say about the program that a variable holds, if it is one of NVIDIA's."""
 
     def compiler_index(self, command: Sequence[Word]) -> int | None:
         """Where nvcc stands in a command, if the command runs it."""
@@ -57,22 +54,6 @@ class Variables:
         return bool(owner and owner in self.toolkits) or any(
             name in self._include_folders for name in variables_in(text)
         )
-
-    def _holds(self, fact: Fact, name: str) -> bool:
-        return self._scope.has(_details, (fact, name))
-
-    def _about(self, fact: Fact, name: str) -> Iterator[str]:
-        return (detail for details in self._scope.values(_details, (fact, name)) for detail in details)
-
-    def _advice(self, name: str) -> str | None:
-        """What to say about the program that a variable holds, if it is one of NVIDIA's."""
-        return next((details[0] for details in self._scope.nearest_values(_details, (Fact.NEEDS_ADVICE, name))), None)
-
-    def _made_from(self, name: str) -> Iterator[str]:
-        return self._about(Fact.MADE_FROM, name)
-
-    def _goes_into(self, name: str) -> Iterator[str]:
-        return self._about(Fact.GOES_INTO, name)
 
     def _is_run(self, name: str) -> bool:
         return name in _BUILT_IN_RULE_FLAGS or self._holds(Fact.IS_RUN, name)
