@@ -1,14 +1,14 @@
 """The comments by which a user steers hipport: `hipport: off`, `hipport: on` and `hipport: ignore[rule]`."""
 
-import re
 from typing import NamedTuple
 
-from hipport.syntax.lexer import Span
+from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.spans import Spans
 from hipport.text.findings import Finding
 from hipport.text.source import Source
 
 _EVERY_RULE = "*"
+_STEERING = rb"[/*#!\s]*hipport:\s*(off|on|ignore)\b(?:\s*\[([^]]*)\])?"
 
 
 class Steering(NamedTuple):
@@ -26,14 +26,13 @@ def read_steering(source: Source, comments: list[Span]) -> Steering:
     off: list[Span] = []
     ignored: set[tuple[int, str]] = set()
     off_since = None
-    pattern = re.compile(rb"[/*#!\s]*hipport:\s*(off|on|ignore)\b(?:\s*\[([^]]*)\])?")
     for start, end in comments if b"hipport:" in source.data else ():
-        match = pattern.match(source.data, start, end)
+        match = pattern_for(_STEERING).match(source.data, start, end)
         if match is None:
             continue
         if match[1] == b"ignore":
             line, _ = source.position(start)
-            if not source.data[source.line_span(line)[0] : start].strip():
+            if not pattern_for(rb"\S").search(source.data, source.line_span(line)[0], start):
                 line = source.position(end)[0] + 1
             rules = (match[2] or b"").decode(errors="replace").replace(",", " ").split()
             ignored.update((line, rule) for rule in rules or [_EVERY_RULE])
