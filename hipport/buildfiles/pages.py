@@ -23,9 +23,11 @@ becomes
 
 ```make
 GPU_TARGETS ?= gfx942
-include $(dir $(lastword $(MAKEFILE_LIST)))hipport_compat/rocm.mk
+include $(dir ...)hipport_compat/rocm.mk
 NVCC := $(HIPCC_COMMAND)
 ```
+
+The dots stand for the Makefile's own path, so it can be run from any folder.
 
 No NVIDIA architecture implies an AMD one. Name yours in `GPU_TARGETS` for Make or `CMAKE_HIP_ARCHITECTURES` for CMake;
 the default is what hipport was given. A build that used to go on without nvcc now stops if it finds no hipcc.

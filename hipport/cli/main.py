@@ -46,6 +46,8 @@ def _outcome(arguments: list[str]) -> tuple[int, str]:
         return 2, f"hipport: error: {error}"
     except MemoryError:
         return 2, "hipport: error: out of memory"
+    except RecursionError:
+        return 2, "hipport: error: the input is nested too deeply"
     return status, ""
 
 

@@ -21,6 +21,10 @@ def is_helper(need: str) -> bool:
     return not need.startswith("<")
 
 
+def is_helper_file(name: str) -> bool:
+    return FOLDER in name.split("/")[:-1]
+
+
 def is_known(name: str) -> bool:
     return (INCLUDE_DIR / FOLDER / name).is_file()
 

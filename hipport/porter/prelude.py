@@ -137,7 +137,8 @@ def _place(unit: Unit, lines: list[bytes]) -> Edit:
         return Edit(previous[0], previous[0], lines[0])  # it fits on a blank line, so no line moves
     marker = b"#line %d" % line
     if unit.context.helper_prefix is None and source.path != STDIN:
-        marker += b' "%s"' % re.sub(rb'["\\]', rb"\\\g<0>", source.path.encode(errors="surrogateescape"))
+        escaped = re.sub(rb'["\\]', rb"\\\g<0>", source.path.encode(errors="surrogateescape"))
+        marker += b' "%s"' % escaped.replace(b"\n", rb"\n").replace(b"\r", rb"\r")
     return Edit(start, start, b"".join(text + source.newline for text in [*lines, marker]))
 
 

@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
 from hipport.project.baseline import mark_of, unmatched
-from hipport.project.discovery import exclusion, is_checkable, is_helper_file
+from hipport.project.discovery import exclusion, is_checkable
 from hipport.project.git import is_blob, repository_of
 from hipport.project.manifest import with_parents
 from hipport.project.tree import Tree, TreePort, port_files, read_tree

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hipport.buildfiles.dispatch import is_build_file
-from hipport.compat.headers import FOLDER
 from hipport.errors import HipportError
 from hipport.project.atomic import TEMPORARY
 from hipport.project.git import ignored_among, listed_files
@@ -27,10 +26,6 @@ _NEVER = frozenset((".git", ".hg", ".svn", "__pycache__"))
 def is_checkable(name: str) -> bool:
     """Whether its name alone makes a file one to port."""
     return is_source(name) or is_build_file(name)
-
-
-def is_helper_file(name: str) -> bool:
-    return FOLDER in name.split("/")[:-1]
 
 
 def project_files(root: Path) -> list[str]:

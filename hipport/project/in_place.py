@@ -3,9 +3,9 @@
 from itertools import count
 from pathlib import Path
 
+from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
 from hipport.project.atomic import write_atomically
-from hipport.project.discovery import is_helper_file
 from hipport.project.git import is_blob, stored_blobs
 from hipport.project.tree import TreePort
 from hipport.text.suffixes import is_header, is_source

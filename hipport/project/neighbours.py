@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
 
+from hipport.compat.headers import is_helper_file
 from hipport.database.rows import load_database
-from hipport.project.discovery import is_helper_file
 from hipport.rules.unit import Context, Unit
 from hipport.settings import Settings
 from hipport.syntax.directives import Include

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
 from hipport.project.atomic import discard, replacing, temporary_for
-from hipport.project.discovery import is_helper_file
 from hipport.project.entries import Contents, is_folder
 from hipport.project.manifest import LINK, MANIFEST, Entry, read_manifest, write_manifest
 from hipport.project.tree import TreePort

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
-from hipport.project.discovery import is_helper_file
 from hipport.project.repository import Repository
 
 FORMAT_VERSION = 2

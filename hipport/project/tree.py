@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.dispatch import is_build_file
-from hipport.compat.headers import FOLDER, helper_text
+from hipport.compat.headers import FOLDER, helper_text, is_helper_file
 from hipport.errors import HipportError
 from hipport.porter.build_files import port_build_file
-from hipport.project.discovery import exclusion, is_helper_file, project_files
+from hipport.project.discovery import exclusion, project_files
 from hipport.project.neighbours import SearchPath, TreeFiles
 from hipport.project.workers import FileResult, Progress, condensed, port_sources
 from hipport.rules.unit import Unit

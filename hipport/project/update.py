@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
-from hipport.project.discovery import is_helper_file
 from hipport.project.entries import Contents, is_folder, wanted_entries
 from hipport.project.manifest import Entry, Manifest, Origin
 from hipport.project.tree import TreePort

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hipport.project.discovery import is_helper_file
+from hipport.compat.headers import is_helper_file
 from hipport.project.tree import TreePort
 from hipport.text.findings import Finding, Severity
 

@@ -8,7 +8,7 @@ from hipport.database.targets import USUAL_TARGETS, target
 from hipport.errors import HipportError
 from hipport.execution.engines import has_gpu
 from hipport.execution.places import Place
-from hipport.execution.program import Program
+from hipport.execution.program import NAN_FILL, Program
 from hipport.settings import Settings
 from hipport.text import suffixes
 from hipport.verify.against import compare_with_trace
@@ -19,8 +19,6 @@ from hipport.verify.results import PlaceResult, Verdict
 from hipport.verify.trace import Trace
 from hipport.verify.trace_file import open_trace, save_trace
 from hipport.verify.whole_program import compare_runs
-
-_NAN_BYTE = 0xFF
 
 
 def default_reference() -> Place:
@@ -64,7 +62,7 @@ def compare_sides(reference: Side, ports: Sequence[Side], options: Options) -> V
         expected = run(reference, options)
         return expected, None if expected.faults else compare_runs(expected, run(ports[0], options), options)
 
-    options = options._replace(run=options.run._replace(fill=_NAN_BYTE))
+    options = options._replace(run=options.run._replace(fill=NAN_FILL))
     expected, result = first_round(options)
     # A program that counts on zeros in fresh memory now crashes, or turns everything into NaN on both sides, which
     # would agree and show nothing.

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from hipport import programs
 from hipport.buildfiles.dispatch import is_build_file
+from hipport.compat.headers import is_helper_file
 from hipport.database.rows import load_database
 from hipport.errors import HipportError
-from hipport.project.discovery import exclusion, is_helper_file
+from hipport.project.discovery import exclusion
 from hipport.project.tree import TreePort, port_tree
 from hipport.project.workers import Progress
 from hipport.settings import Settings
