@@ -21,6 +21,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from hipport.rules.analysis.heads import past_template_lines
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit, uses_device_language
 from hipport.syntax.scopes import Function
@@ -44,7 +45,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         for function in functions if wanted not in ([], [b"__host__"]) else ():
             missing = b"".join(word + b" " for word in wanted if word not in function.qualifiers)
             if missing and not function.may_hide_qualifiers:
-                offset = _past_template_lines(unit, function)
+                offset = past_template_lines(unit.code, function)
                 message = f"hipcc needs the same qualifiers on each declaration of {key[1].decode()}"
                 yield unit.ported(offset, message, unit.insert(offset, missing), needs=["base.h"])
 
@@ -81,14 +82,6 @@ def _by_signature(unit: Unit, names: Collection[bytes]) -> dict[_Key, list[Funct
         if not is_instantiation and (function.qualifiers or function.name.text == owner):
             found.setdefault((owner, function.name.text, types), []).append(function)
     return found
-
-
-def _past_template_lines(unit: Unit, function: Function) -> int:
-    offset = function.start
-    while line := unit.code.match(rb'template\s*<|extern\s*"\s*"|(?:public|private|protected)\s*:', offset):
-        past = unit.code.angle_end(line.end() - 1) if line[0].endswith(b"<") else line.end()
-        offset = unit.code.after(past or line.end()).start
-    return offset
 
 
 RULE = Rule("qualifier-mismatch", check, __doc__)

@@ -15,4 +15,11 @@
 #define HIPPORT_PREFERRED
 #endif
 
+// Marks a function for both sides that calls host code. clang compiles an inline one only if a kernel uses it.
+#ifdef __HIP_DEVICE_COMPILE__
+#define HIPPORT_ON_DEMAND inline
+#else
+#define HIPPORT_ON_DEMAND
+#endif
+
 #endif  // HIPPORT_DIALECT_H

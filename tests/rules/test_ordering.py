@@ -12,20 +12,20 @@ from support import FIXTURES
 from hipport import api
 from hipport.toolchain.hipcc import hipcc_command
 
-REPAIRS = FIXTURES / "repairs"
+ORDERING = FIXTURES / "ordering"
 
 
 @pytest.mark.parametrize("place", ["cpu:cuda", "cpu:gfx942", "cpu:gfx1100"])
 @pytest.mark.parametrize(("name", "printed"), [("leaving_warps.cu", b"192 285\n"), ("last_block.cu", b"820\n")])
 def test_a_repaired_program_prints_what_the_original_does(name, printed, place, rocm, nvcc):
     for reverse in (False, True):
-        outcome = api.run(REPAIRS / name, on=place, reverse=reverse)
+        outcome = api.run(ORDERING / name, on=place, reverse=reverse)
         assert (outcome.stdout, outcome.reports) == (printed, ())
 
 
 def instructions(rocm, tmp_path, name, rule, pattern):
     """The order of some instructions for gfx942, with a repair and without it."""
-    original = (REPAIRS / name).read_text()
+    original = (ORDERING / name).read_text()
     (finding,) = (item for item in api.port_code(original).findings if item.rule == rule)
     unrepaired = original.replace(finding.source_line, f"/* hipport: off */{finding.source_line}/* hipport: on */")
     for text in (original, unrepaired):

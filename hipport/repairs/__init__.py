@@ -1,0 +1,1 @@
+"""Edits to ported code that a compiler's error calls for. One module a repair."""
