@@ -89,3 +89,16 @@ def test_a_port_branch(branch, tmp_path):
     api.port_to_branch(clone, "fresh")
     assert git(clone, "diff", "--numstat", "fresh", branch) == ("" if branch == "plain" else "1\t1\tsrc/scale.cu\n")
     assert ("count = 32" in git(clone, "show", f"{branch}:src/scale.cu")) == (branch != "plain")
+
+
+def test_a_port_branch_that_was_rebased(tmp_path):
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-b", "main", RELEASED / "branches.bundle", clone)
+    git(clone, "branch", "plain", "origin/plain")
+    git(write_files(clone, {"src/new.cu": "cudaError_t status;\n"}), "add", ".")
+    git(clone, "commit", "-m", "Add a file")
+    git(clone, "rebase", "main", "plain")
+    git(clone, "switch", "main")
+    assert not api.port_to_branch(clone, "plain").conflicts
+    api.port_to_branch(clone, "fresh")
+    assert git(clone, "diff", "fresh", "plain") == ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hipport.errors import HipportError
-from hipport.project.port_commits import PortCommit, last_port, port_message, untouched_tree
+from hipport.project.port_commits import PortCommit, base_port, last_port, port_message, rebased, untouched_tree
 from hipport.project.repository import Repository
 from hipport.project.revisions import Revision, commit_revision, uncommitted
 from hipport.project.tree import TreePort, port_files
@@ -61,7 +61,7 @@ class _Brancher:
     def run(self, routine: bool, progress: Progress | None) -> BranchResult:
         repository = self.repository
         tip, continued, diverged = self._starting_point()
-        previous = last_port(repository, tip, self.name) if tip else None
+        previous = base_port(repository, tip, self.head, self.name) if tip else None
         if tip and not previous:
             raise HipportError(f"branch {self.name} exists and holds no port by hipport; name another")
         revision = commit_revision(repository.folder, self.head)
@@ -73,6 +73,7 @@ class _Brancher:
         base = ""
         if previous:
             old_tree = untouched_tree(repository, previous, self._port_again)
+            previous, old_tree = rebased(repository, previous, old_tree, self.head)
             if tree == old_tree:
                 return self._moved(result, tip)
             self._check_nothing_is_unported(previous, old_tree)

@@ -1,7 +1,7 @@
 """The commits that hold nothing but a port, and how to tell that a user has rewritten one.
 
 Such a commit ends in three trailers. `Hipport-Port` is the version of this layout, `Hipport-Source` the commit that was
-ported, and `Hipport-Tree` the tree as hipport made it. Version 1 had only the first; its last parent was the source.
+ported, and `Hipport-Tree` the tree as hipport made it. Version 1 had only the first, and its subject named the source.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.buildfiles.kinds import is_makefile
 from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
 from hipport.project.repository import Repository
@@ -45,8 +46,29 @@ def last_port(repository: Repository, tip: str, branch: str) -> PortCommit | Non
     trailers = dict(re.findall(r"(?m)^Hipport-(Port|Source|Tree): ([0-9a-f]+)", message))
     if trailers["Port"] not in ("1", str(FORMAT_VERSION)):
         raise HipportError(f"branch {branch} has version {trailers['Port']}, and this hipport reads {FORMAT_VERSION}")
-    source = trailers.get("Source", parents.rpartition(" ")[2])
+    named = re.search(r"(?m)^Port ([0-9a-f]{7,}) to HIP", message)
+    source = trailers.get("Source") or (named and repository.commit(named[1])) or parents.rpartition(" ")[2]
     return PortCommit(commit, tree, source, trailers.get("Tree", ""), authored != committed)
+
+
+def base_port(repository: Repository, tip: str, head: str, branch: str) -> PortCommit | None:
+    """The last port, passing over those made from the branch itself: they hold the user's fixes, which HEAD lacks."""
+    port = last_port(repository, tip, branch)
+    while port and port.source and repository.is_ancestor(port.source, port.id):
+        earlier = last_port(repository, port.source, branch)
+        if not earlier or repository.is_ancestor(port.source, head):
+            break
+        port = earlier
+    return port
+
+
+def rebased(repository: Repository, port: PortCommit, tree: str, head: str) -> tuple[PortCommit, str]:
+    """A port and its untouched tree, with what a rebase has brought into the commit from upstream."""
+    onto = repository.fork(port.id, head) if tree != port.tree else ""
+    if onto in ("", port.source) or not repository.is_ancestor(port.source, onto):
+        return port, tree
+    replayed, conflicts = repository.merged(repository.make_commit(tree, "The port as it was made", port.source), onto)
+    return (port, tree) if conflicts else (port._replace(source=onto), replayed)
 
 
 def untouched_tree(repository: Repository, port: PortCommit, port_again: Callable[[str], str]) -> str:
@@ -63,6 +85,7 @@ def untouched_tree(repository: Repository, port: PortCommit, port_again: Callabl
         return again
     # Another release, or other settings, make another port. Where it differs, the commit's text counts as the user's.
     again = _with_its_helpers(repository, port, again)
+    again = again if port.made_tree else _with_version_1_includes(repository, port, again)
     return again if port.made_tree or port.is_recommitted or _has_foreign_lines(repository, port, again) else port.tree
 
 
@@ -72,6 +95,20 @@ def _with_its_helpers(repository: Repository, port: PortCommit, again: str) -> s
     helpers = {name: new for name, new in repository.differing(again, port.tree).items() if is_helper_file(name)}
     known = {name: (mode, blob) for name, (mode, blob) in helpers.items() if blob[:10] in stock or not int(mode)}
     return repository.changed_tree(again, known)
+
+
+def _with_version_1_includes(repository: Repository, port: PortCommit, again: str) -> str:
+    """Makefiles named rocm.mk in another way then. That line is not the user's either."""
+    changes = {}
+    for name, (mode, _) in repository.differing(port.tree, again, "M").items():
+        text, count = re.subn(
+            rb"(?m)^include \$\(dir .*\)(?=(?:\.\./)*hipport_compat/rocm\.mk)",
+            b"include $(dir $(lastword $(MAKEFILE_LIST)))",
+            repository.content(again, name) if is_makefile(name) else b"",
+        )
+        if count:
+            changes[name] = mode, repository.make_blob(text)
+    return repository.changed_tree(again, changes)
 
 
 def _is_whole(repository: Repository, tree: str) -> bool:

@@ -67,6 +67,9 @@ class Repository:
             git(self.folder, "update-index", "-z", "--index-info", stdin=listing, environment=index)
             return git(self.folder, "write-tree", environment=index).decode().strip()
 
+    def make_blob(self, data: bytes) -> str:
+        return git(self.folder, "hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
+
     def make_commit(self, tree: str, message: str, *parents: str) -> str:
         return self.ask("commit-tree", tree, *(f"-p{parent}" for parent in parents if parent), "-m", message)
 
@@ -82,6 +85,11 @@ class Repository:
             raise HipportError(f"'{branch}' cannot be the name of a branch")
         if f"branch refs/heads/{branch}" in self.ask("worktree", "list", "--porcelain").splitlines():
             raise HipportError(f"branch {branch} is checked out; switch to the CUDA branch that you want ported")
+        # HEAD is detached during a rebase, which cannot finish if its branch has moved.
+        common = self.folder / self.ask("rev-parse", "--git-common-dir")
+        for file in (*common.glob("rebase-*/head-name"), *common.glob("worktrees/*/rebase-*/head-name")):
+            if os.fsdecode(file.read_bytes()).strip() == f"refs/heads/{branch}":
+                raise HipportError(f"branch {branch} is being rebased; finish or abort that first")
 
     def move(self, branch: str, new: str, old: str) -> None:
         """Fails if something else has moved the branch from `old` meanwhile."""
@@ -91,6 +99,10 @@ class Repository:
         """The remotes' branches of one name, such as origin/hip."""
         names = (f"{remote}/{branch}" for remote in self.ask("remote").splitlines())
         return [name for name in names if self.commit(f"refs/remotes/{name}")]
+
+    def fork(self, one: str, other: str) -> str:
+        """The newest commit that both hold, if there is one."""
+        return try_git(self.folder, "merge-base", one, other).text.strip()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.holds("merge-base", "--is-ancestor", older, newer)

@@ -179,3 +179,38 @@ def test_a_remote_branch_that_has_gone_its_own_way_is_named(repository, tmp_path
 def test_every_kind_of_uncommitted_change_is_named(repository, name, command):
     git(write_files(repository.root, {name: "new"}), *command.split())
     assert f"are not in it ({name})" in repository.port().stdout
+
+
+def test_a_port_made_from_the_branch_itself_does_not_swallow_its_fixes(repository):
+    repository.port()
+    repository.commit("hip", "tile = 16", "tile = 8")
+    repository.git("switch", "-q", "--detach", "hip")
+    assert repository.port().returncode == 0
+    repository.commit("main", "limit = 1", "limit = cudaSuccess")
+    for _ in range(2):
+        assert repository.port().returncode == 0
+        assert {"int tile = 8;", "int limit = hipSuccess;"} <= set(repository.git("show", "hip:a.cu").splitlines())
+
+
+def test_what_a_rebase_brings_from_upstream_is_ported(repository):
+    repository.port()
+    repository.commit("hip", "tile = 16", "tile = 8")
+    repository.commit("main", "limit = 1", "limit = cudaSuccess")
+    repository.git("rebase", "-q", "main", "hip")
+    repository.git("switch", "-q", "main")
+    done = repository.port()
+    assert (done.returncode, "Kept as" in done.stdout) == (0, False)
+    repository.port("fresh")
+    assert repository.git("diff", "--numstat", "--summary", "fresh", "hip") == "1\t1\ta.cu\n"
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_branch_that_is_being_rebased_is_not_moved(repository, elsewhere, tmp_path):
+    repository.port()
+    repository.commit("hip", "tile = 16", "tile = 8")
+    if elsewhere:
+        repository.git("worktree", "add", tmp_path / "other", "hip")
+    folder = tmp_path / "other" if elsewhere else repository.root
+    git(folder, "-c", "sequence.editor=echo break >>", "rebase", "-i", "hip~", "hip")
+    assert "is being rebased" in repository.port().stderr
+    git(folder, "rebase", "--continue")
