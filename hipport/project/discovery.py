@@ -53,9 +53,10 @@ def project_folders(root: Path) -> list[str]:
     """The folders below one, empty ones too, but for ported copies and those that git ignores."""
     found: list[str] = []
     level = [""]
+    obeys_git = listed_files(root) not in (None, [], ["./"])  # A folder that git ignores is taken whole.
     while level:
         inner = [prefix + entry.name for prefix in level for entry in _entries(root / prefix) if _is_folder(entry)]
-        ignored = ignored_among(root, inner)
+        ignored = ignored_among(root, inner) if obeys_git else set()
         kept = [name for name in inner if name not in ignored and not (root / name / MANIFEST).exists()]
         nested = {name for name in kept if (root / name / ".git").exists()}  # Each has rules of its own.
         found += [*kept, *(f"{name}/{below}" for name in nested for below in project_folders(root / name))]

@@ -74,6 +74,7 @@ def _wanted_file(port: TreePort, name: str) -> Entry | None:
     step = path.readlink()
     target = Path(os.path.normpath(path.parent / step))
     if not target.is_relative_to(port.root):
-        return Entry(LINK + str(target))
+        real = Path(os.path.realpath(path))  # It may come back through another link, such as one above the project.
+        return Entry(LINK + (os.path.relpath(real, path.parent) if real.is_relative_to(port.root) else str(target)))
     stays_inside = not step.is_absolute() and not os.path.normpath(Path(name).parent / step).startswith(f"..{os.sep}")
     return Entry(LINK + (str(step) if stays_inside else os.path.relpath(target, path.parent)))

@@ -66,16 +66,25 @@ class Update:
 
     def _succeeds(self, earlier: Origin) -> bool:
         """Whether this port takes the place of an earlier one, so that what only that one wrote is out of date."""
-        new, path = self._origin, self._copy / earlier.path
+        new = self._origin
         is_whole = new.path == new.root
         if earlier.path == new.path or (is_whole and earlier.root == new.root):
             return True
-        if earlier.path and os.path.lexists(os.path.normpath(path)):
-            return False
-        # Its original has been moved or deleted, or is not known. It is this one if they have most names in common.
-        is_alike = earlier.path == earlier.root if is_whole else Path(earlier.path).name == Path(new.path).name
         own = {name for name in earlier.names if not is_helper_file(name) and not is_folder(self.written.get(name))}
-        return is_alike and 2 * len(own & new.names) >= len(own)
+        if earlier.path and self._is_still_there(earlier, own):
+            return False
+        # Its original has been moved or deleted, or is not known. It is this one if they have most files in common.
+        is_alike = earlier.path == earlier.root if is_whole else Path(earlier.path).name == Path(new.path).name
+        texts = {entry.content for entry in self._wanted.values()}
+        common = [name for name in own if name in new.names or self.written.get(name, Entry("")).content in texts]
+        return is_alike and 2 * len(common) >= len(own)
+
+    def _is_still_there(self, earlier: Origin, own: set[str]) -> bool:
+        """Once the copy has been moved, a recorded path such as `..` leads to some other folder."""
+        path, root = (Path(os.path.normpath(self._copy / step)) for step in (earlier.path, earlier.root))
+        if not os.path.lexists(path):
+            return False
+        return path != root or 2 * sum(os.path.lexists(root / name) for name in own) >= len(own)
 
     def _is_untouched(self, name: str) -> bool:
         old, now = self.written.get(name), self.found(name)

@@ -97,3 +97,38 @@ def test_the_longest_name_is_copied(tmp_path):
     name = "k" * 252 + ".cu"
     api.port(write_files(tmp_path / "project", {name: KERNEL}), tmp_path / "out")
     assert names(tmp_path / "out") == [name]
+
+
+def test_a_copy_that_has_moved_is_still_updated(tmp_path):
+    project = write_files(tmp_path / "project", {"a.cu": KERNEL, "b.cu": "", "c.cu": ""})
+    api.port(project, project / "hip")
+    out = (project / "hip").rename(tmp_path / "out")
+    write_files(project, {"a.cu": "int a;\n"})
+    (project / "c.cu").unlink()
+    api.port(project, out)
+    assert (names(out), (out / "a.cu").read_text()) == (["a.cu", "b.cu"], "int a;\n")
+
+
+def test_a_project_that_has_moved_is_known_by_its_texts_too(tmp_path):
+    old = write_files(tmp_path / "old", {"a.cu": "cudaError_t a;\n", "b.cu": "int b;\n"})
+    api.port(old, tmp_path / "out")
+    (tmp_path / "new").mkdir()
+    old.rename(tmp_path / "new/src")
+    api.port(tmp_path / "new", tmp_path / "out")
+    assert names(tmp_path / "out") == ["src", "src/a.cu", "src/b.cu"]
+
+
+def test_a_link_into_the_project_by_another_name_leads_into_the_copy(tmp_path):
+    project = write_files(tmp_path / "project", {"inc/a.h": "cudaError_t e;\n"})
+    (tmp_path / "alias").symlink_to(project)
+    (project / "include").symlink_to(tmp_path / "alias/inc")
+    (project / "top").symlink_to(tmp_path / "alias")
+    api.port(project, tmp_path / "out")
+    assert [str((tmp_path / "out" / name).readlink()) for name in ("include", "top")] == ["inc", "."]
+
+
+def test_a_project_that_git_ignores_keeps_its_empty_folders(tmp_path):
+    git(write_files(tmp_path / "outer", {".gitignore": "vendor/\n", "vendor/project/k.cu": ""}), "init")
+    (tmp_path / "outer/vendor/project/obj").mkdir()
+    api.port(tmp_path / "outer/vendor/project", tmp_path / "out")
+    assert names(tmp_path / "out") == ["k.cu", "obj"]
