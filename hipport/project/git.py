@@ -14,6 +14,9 @@ _GIT = ("git", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}
 def try_git(
     folder: Path, *arguments: str, stdin: bytes = b"", environment: programs.Environment | None = None
 ) -> programs.Finished:
+    if "GIT_DIR" in os.environ and "GIT_WORK_TREE" not in os.environ and repository_of(folder):
+        # git sets it for the hooks of a linked worktree, and would then take any folder for the top.
+        environment = {"GIT_DIR": None, **(environment or {})}
     return programs.run([*_GIT, *arguments], stdin=stdin, folder=folder, environment=environment)
 
 

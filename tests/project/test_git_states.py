@@ -56,3 +56,12 @@ def test_since_refuses_a_clone_without_the_fork(project, tmp_path):
     git(project, "clone", "--depth=1", "--no-single-branch", "-b", "topic", project.as_uri(), tmp_path / "clone")
     done = hipport("check", "--since", "origin/main", cwd=tmp_path / "clone")
     assert (done.returncode, "too shallow" in done.stderr) == (2, True)
+
+
+def test_in_a_hook_of_a_linked_worktree_a_folder_is_not_taken_for_the_top(project, tmp_path):
+    git(write_files(project, {"gpu/a.cu": "cudaError_t e;\n"}), "add", ".")
+    git(project, "commit", "-m", "2")
+    git(project, "worktree", "add", tmp_path / "linked")
+    hook = {**os.environ, "GIT_DIR": str(project / ".git/worktrees/linked")}
+    assert "uncommitted" not in hipport("port", "gpu", "--branch", "hip", cwd=tmp_path / "linked", env=hook).stdout
+    assert git(project, "diff", "--name-only", "main", "hip") == "gpu/a.cu\n"
