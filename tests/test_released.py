@@ -102,3 +102,14 @@ def test_a_port_branch_that_was_rebased(tmp_path):
     assert not api.port_to_branch(clone, "plain").conflicts
     api.port_to_branch(clone, "fresh")
     assert git(clone, "diff", "fresh", "plain") == ""
+
+
+@pytest.mark.parametrize(("name", "line"), [("notes.txt", "Needs ROCm.\n"), ("src/scale.cu", "}\n")])
+def test_a_line_amended_within_a_second_that_looks_like_the_ports(name, line, tmp_path):
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-b", "plain", RELEASED / "branches.bundle", clone)
+    write_files(clone, {name: (clone / name).read_text() + line})
+    git(clone, "commit", "-a", "--amend", "--no-edit", "--reset-author")
+    git(clone, "switch", "main")
+    assert api.port_to_branch(clone, "plain").amended == (name,)
+    assert git(clone, "show", f"plain:{name}").endswith(line)

@@ -5,6 +5,7 @@ ported, and `Hipport-Tree` the tree as hipport made it. Version 1 had only the f
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from hipport.buildfiles.kinds import is_makefile
 from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
+from hipport.project.discovery import is_checkable
 from hipport.project.repository import Repository
 
 FORMAT_VERSION = 2
@@ -120,9 +122,9 @@ def _has_foreign_lines(repository: Repository, port: PortCommit, again: str) -> 
     """Whether a commit has a line that is neither the source's nor a port's, or lacks one that a port keeps."""
     for name in repository.differing(again, port.tree):
         source, ported, stored = (
-            set(repository.content(tree, name).splitlines()) for tree in (port.source, again, port.tree)
+            Counter(repository.content(tree, name).splitlines()) for tree in (port.source, again, port.tree)
         )
-        added = (line for line in stored - source - ported if not re.search(rb"(?i)hip|rocm|gfx|^#", line))
-        if is_helper_file(name) or any(added) or (source & ported) - stored:
+        added = (line for line in stored - (source | ported) if not re.search(rb"(?i)hip|rocm|gfx|^#", line))
+        if is_helper_file(name) or not is_checkable(name) or any(added) or (source & ported) - stored:
             return True
     return False
