@@ -16,6 +16,7 @@ LAYERS = [
         "syntax",
         "compat",
         "rules",
+        "repairs",
         "nvcc",
         "buildfiles",
         "porter",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hipport.porter.sources import Ported
     from hipport.project.branch import BranchResult
     from hipport.project.checking import Checked
+    from hipport.project.compiled import Compiled, Repairs
     from hipport.project.output import CopyResult
     from hipport.project.tree import TreePort
     from hipport.report.assessment import Assessment
@@ -36,6 +37,7 @@ __all__ = [
     "BuildError",
     "BuildOutcome",
     "Checked",
+    "Compiled",
     "CopyResult",
     "DeviceKernel",
     "Difference",
@@ -49,6 +51,7 @@ __all__ = [
     "Ported",
     "Problem",
     "Recording",
+    "Repairs",
     "Report",
     "RunOutcome",
     "Settings",
@@ -87,6 +90,7 @@ _HOMES = {
     "porter.sources": "Ported",
     "project.branch": "BranchResult",
     "project.checking": "Checked",
+    "project.compiled": "Compiled Repairs",
     "project.output": "CopyResult",
     "project.tree": "TreePort",
     "report.assessment": "Assessment",

@@ -8,6 +8,7 @@ from hipport.driver.build.hipify import HIPIFY_MODES, port_with_hipify
 from hipport.driver.build.runner import Build, BuildOutcome, run_build
 from hipport.driver.build.systems import Job, system_for
 from hipport.errors import HipportError, system_errors_named
+from hipport.project.kept_repairs import keep, records_in
 from hipport.project.output import CopyResult, write_copy
 from hipport.project.tree import TreePort
 from hipport.project.workers import Progress
@@ -29,9 +30,10 @@ def build(
     progress: Progress | None = None,
     on_ported: Callable[[TreePort, CopyResult, list[str]], None] | None = None,
 ) -> BuildOutcome:
-    """`.failure` is empty if `.made` lists the products. `log` gets each line of the build's output.
+    """`.failure` is empty if `.made` lists the products, and otherwise `.errors` says why.
 
-    `on_ported` is called before the build starts, with the port, the update of the copy and what hipify-perl did.
+    `log` gets each line of the build's output. `on_ported` is called before the build starts, with the port, the update
+    of the copy and what hipify-perl did.
     """
     if hipify not in HIPIFY_MODES or system not in (None, "cmake", "make"):
         raise HipportError(f"hipify is one of {', '.join(HIPIFY_MODES)}, and system is cmake, make or None")
@@ -44,4 +46,5 @@ def build(
     if on_ported:
         on_ported(port, copied, remarks)
     job = Job(Path(output).absolute(), rocm, settings.effective_targets, arguments)
-    return run_build(Build(source, port, settings, chosen, job, as_ported=hipify == "only"), log)
+    port = keep(port, records_in(job.copy)).port
+    return run_build(Build(source, port, settings, chosen, job, hipify == "only", copied.kept), log)[0]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
+from hipport.api.compiling import compiler_for
 from hipport.api.defaults import AnyPath, settings_for
 from hipport.errors import HipportError, system_errors_named
 from hipport.project import baseline as baselines
@@ -16,9 +17,11 @@ from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
 
 
-def check(path: AnyPath, *, settings: Settings | None = None, baseline: AnyPath | bool = False) -> list[Finding]:
+def check(
+    path: AnyPath, *, settings: Settings | None = None, baseline: AnyPath | bool = False, compile: bool = False
+) -> list[Finding]:
     """The errors and warnings of a file or a project. A baseline is applied only on request."""
-    return assess(path, settings=settings, baseline=baseline).findings
+    return assess(path, settings=settings, baseline=baseline, compile=compile).findings
 
 
 @system_errors_named()
@@ -34,16 +37,25 @@ def assess(
     since: str | None = None,
     baseline: AnyPath | bool = True,
     progress: Progress | None = None,
+    compile: bool = False,
+    build_arguments: Sequence[str] = (),
+    system: str | None = None,
+    compile_commands: AnyPath | None = None,
 ) -> Assessment:
     """All of `hipport check`, whose options these are. `baseline` is a file, or whether to use the nearest."""
     chosen, ignored = _rules(select), _rules(ignore)
+    compiler = compiler_for(compile, build_arguments, system, compile_commands, progress)
+    if compiler and (staged or since is not None or "-" in map(str, paths)):
+        raise HipportError("--compile reads files as they are on disk, so it goes without --staged, --since and -")
 
     @cache
     def settings_in(folder: Path) -> Settings:
         found = settings_for(folder, settings, arch=arch, exclude=exclude)
         return found._replace(ignore=(frozenset(found.ignore) - chosen) | ignored)
 
-    checked = _checked(Checker(settings_in, notes, progress), [Path(path) for path in paths], staged, since)
+    checker, places = Checker(settings_in, notes, progress), [Path(path) for path in paths]
+    checked = _checked(checker, places, staged, since)
+    checked = checker.compiled(checked, places or [Path()], compiler) if compiler else checked
     found = [item for item in checked.findings if notes or item.severity is not Severity.NOTE]
     found = [item for item in found if not chosen or item.rule in chosen]
     start = Path(paths[0] if paths else "").resolve()

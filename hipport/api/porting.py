@@ -1,8 +1,10 @@
 """Port a project, and put the port somewhere."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hipport.api.compiling import compiler_for
 from hipport.api.defaults import AnyPath, settings_for
 from hipport.errors import system_errors_named
 from hipport.project import in_place, output
@@ -23,12 +25,20 @@ def port(
     settings: Settings | None = None,
     notes: bool = True,
     progress: Progress | None = None,
+    compile: bool = False,
+    build_arguments: Sequence[str] = (),
+    system: str | None = None,
+    compile_commands: AnyPath | None = None,
 ) -> TreePort:
     """Port a file or a project. With `output`, write the ported copy there, as `port -o` does.
 
     Without `notes`, plain renames are counted and not kept as findings. `progress` is told how many files are done.
+    With `compile`, the port is repaired, `.compiled` has the verdict, and each error that is left is a finding.
     """
-    result = port_tree(Path(path), settings_for(path, settings), routine=notes, progress=progress)
+    compiler = compiler_for(compile, build_arguments, system, compile_commands, progress)
+    settings = settings_for(path, settings)
+    result = port_tree(Path(path), settings, routine=notes, progress=progress)
+    result = compiler(result, settings) if compiler else result
     if output is not None:
         write_copy(result, output)
     return result
@@ -54,9 +64,21 @@ def as_patch(port: TreePort) -> bytes:
 
 @system_errors_named()
 def port_to_branch(
-    path: AnyPath, name: str, *, settings: Settings | None = None, notes: bool = True, progress: Progress | None = None
+    path: AnyPath,
+    name: str,
+    *,
+    settings: Settings | None = None,
+    notes: bool = True,
+    progress: Progress | None = None,
+    compile: bool = False,
+    build_arguments: Sequence[str] = (),
+    system: str | None = None,
+    compile_commands: AnyPath | None = None,
 ) -> "BranchResult":
     """Commit the port of HEAD to a branch. `.conflicts` is empty if that went well."""
     from hipport.project import branch
 
-    return branch.port_to_branch(Path(path), name, settings_for(path, settings), routine=notes, progress=progress)
+    compiler = compiler_for(compile, build_arguments, system, compile_commands, progress)
+    chosen = settings_for(path, settings)
+    repair = (lambda port: compiler(port, chosen)) if compiler else None
+    return branch.port_to_branch(Path(path), name, chosen, routine=notes, progress=progress, compile=repair)

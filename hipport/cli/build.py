@@ -6,13 +6,13 @@ import click
 
 from hipport import api
 from hipport.cli.common import announce_default_target, copy_lines, print_findings, progress_line
-from hipport.cli.options import arch_option, notes_option
-from hipport.driver.build.diagnostics import Diagnostics
+from hipport.cli.options import arch_option, notes_option, system_option
+from hipport.driver.build.diagnostics import shown
 from hipport.driver.build.hipify import HIPIFY_MODES
-from hipport.report.summary import summarize
+from hipport.report.summary import section, summarize
 from hipport.text.suffixes import OBJECTS
 
-_MOST_PRODUCTS = 10
+_MOST_PRODUCTS = _MOST_ERRORS = 10
 
 
 @click.command("build", options_metavar="-o DIR [OPTIONS]")
@@ -26,9 +26,7 @@ _MOST_PRODUCTS = 10
     default=HIPIFY_MODES[0],
     help="hipify-perl runs after hipport, over the names that are left (the default); not at all; or alone.",
 )
-@click.option(
-    "--system", type=click.Choice(["cmake", "make"]), help="For a project that has both. The default is CMake."
-)
+@system_option
 @notes_option
 @click.pass_context
 def command(
@@ -50,9 +48,12 @@ def command(
     if not settings.targets:
         announce_default_target()
 
+    ports: list[api.TreePort] = []
+
     def report(port: api.TreePort, copied: api.CopyResult, remarks: list[str]) -> None:
-        print_findings(map(Diagnostics(port, output).shown, port.findings), notes=notes)
-        summary = [] if hipify == "only" else [summarize(port)]
+        ports.append(port)
+        print_findings((shown(port, finding) for finding in port.findings), notes=notes)
+        summary = [] if hipify == "only" else [summarize(port, is_final=False)]
         click.echo("\n".join([*summary, *remarks, *copy_lines(copied, output)]))
 
     outcome = api.build(
@@ -67,9 +68,15 @@ def command(
         progress=progress_line(),
         on_ported=report,
     )
+    if outcome.repairs:
+        click.echo("\n".join(section("Repaired:", outcome.repairs)))
     if outcome.failure:
         click.echo(f"hipport: the build failed: {outcome.failure}", err=True)
+        if len(outcome.errors) > _MOST_ERRORS:
+            click.echo(f"hipport: the first {_MOST_ERRORS} of its {len(outcome.errors)} errors:", err=True)
+        print_findings(shown(ports[0], error) for error in outcome.errors[:_MOST_ERRORS])
         ctx.exit(1)
+    click.echo(f"What was built {outcome.compiled}. Nothing was run; `hipport verify` compares the numbers.")
     click.echo("\n".join(_success(outcome, output, settings.effective_targets)))
     if path.is_dir() and not outcome.has_device_code:
         click.echo("None of them holds GPU code. If that is unexpected, name the GPU target after `--`.")

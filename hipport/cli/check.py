@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hipport.cli.options import arch_option, notes_option
+from hipport.cli.options import arch_option, compile_options, notes_option
 from hipport.cli.plain_check import FAILING, Request, run_check
 from hipport.project.baseline import DEFAULT_NAME
 
@@ -30,10 +30,12 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings: record them in the baseline.")
 @click.option("--no-baseline", is_flag=True, help="Show the findings that the baseline hides too.")
 @click.option("--quiet", is_flag=True, help="Do not name the given files that are not read, such as documents.")
+@compile_options
 @click.pass_context
 def command(ctx: click.Context, /, **options: Any) -> None:
     """Report the CUDA that will not work on AMD GPUs, in files or folders. The default is the working folder.
 
-    Errors are blocked constructs, and warnings build but may misbehave. Nothing is changed or run.
+    Errors are blocked constructs, and warnings build but may misbehave. Nothing is changed. Nothing is run
+    either, but for the project's build with --compile.
     """
     ctx.exit(run_check(Request(**options)))

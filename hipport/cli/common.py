@@ -31,6 +31,15 @@ def copy_lines(result: "CopyResult", folder: Path) -> list[str]:
         *(f"Kept your changes to {folder / name}" for name in result.kept),
         *([f"Removed, as in the project: {some_of(result.removed)}"] if result.removed else []),
         *([f"Written again, being missing: {some_of(result.restored)}"] if result.restored else []),
+        *repair_lines(result.repaired, result.unrepaired),
+    ]
+
+
+def repair_lines(kept: Sequence[str], lost: Sequence[str]) -> list[str]:
+    advice = "which changed after the last compile. Run again with --compile."
+    return [
+        *([f"Kept the repairs of an earlier compile in {some_of(kept)}"] if kept else []),
+        *([f"Could not keep the repairs for {some_of(lost)}, {advice}"] if lost else []),
     ]
 
 

@@ -30,7 +30,7 @@ def run_cc(arguments: list[str]) -> int | None:
     call = translate([re.sub(r"^--arch(?==|$)", "-arch", word) for word in arguments])
     asks_hipcc = front == "hipcc" and call.mode in (Mode.VERSION, Mode.HELP)
     if asks_hipcc or arguments == ["-v"] or any(re.fullmatch(_QUERY, word) for word in arguments):
-        return _run([hipcc_command(require_rocm(), arguments)])
+        return _shown(*_run([hipcc_command(require_rocm(), arguments)]))
     if front == DEVICE_QUERY:
         print("{}{}".format(*api.settings_for().compute_capability), end="")
     elif call.mode is Mode.VERSION:
@@ -75,14 +75,17 @@ def _compile(call: Translation) -> int:
     quiet = os.environ.get("HIPPORT_QUIET", "0") not in ("", "0")
     with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
         plan = make_plan(call, rocm, settings)
-        commands = plan.commands(Path(scratch))
         _print_remarks([remark for remark in call.remarks if not quiet or remark.severity is not Severity.NOTE])
         if not (quiet or settings.targets) and any(file.language == "hip" for file in call.inputs):
             print(
                 f"hipport: note: no AMD GPU found, so the target is {DEFAULT_TARGET}; set HIPPORT_ARCH", file=sys.stderr
             )
-        print_findings(finding for finding in plan.findings if not quiet or finding.severity is not Severity.NOTE)
-        return _run(commands)
+        status, messages = _run(plan.commands(Path(scratch)))
+        while status and (better := plan.repaired(os.fsdecode(messages))):
+            plan = better
+            status, messages = _run(plan.commands(Path(scratch)))
+    print_findings(finding for finding in plan.findings if not quiet or finding.severity is not Severity.NOTE)
+    return _shown(status, messages)
 
 
 def _print_remarks(remarks: Sequence[Remark]) -> None:
@@ -95,9 +98,20 @@ def _print_remarks(remarks: Sequence[Remark]) -> None:
         print(f"hipport: {severity}: {first} {message}{likewise}", file=sys.stderr)
 
 
-def _run(commands: list[list[str]]) -> int:
+def _run(commands: list[list[str]]) -> tuple[int, bytes]:
+    """hipcc's messages are held back, since a repair may answer them."""
+    messages = b""
     for command in commands:
         is_hipcc = Path(command[0]).name == "hipcc"
-        if status := run_hipcc(command) if is_hipcc else programs.run_attached(command).status:
-            return status
-    return 0
+        status, more = run_hipcc(command) if is_hipcc else (programs.run_attached(command).status, b"")
+        messages += more
+        if status:
+            return status, messages
+    return 0, messages
+
+
+def _shown(status: int, messages: bytes) -> int:
+    sys.stderr.flush()
+    sys.stderr.buffer.write(messages)
+    sys.stderr.buffer.flush()
+    return status

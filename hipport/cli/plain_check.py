@@ -41,6 +41,10 @@ class Request(NamedTuple):
     write_baseline: bool = False
     no_baseline: bool = False
     quiet: bool = False
+    compile: bool = False
+    build_arguments: tuple[str, ...] = ()
+    system: str | None = None
+    compile_commands: Path | None = None
 
 
 def run_check(request: Request) -> int:
@@ -60,6 +64,10 @@ def run_check(request: Request) -> int:
         since=request.since,
         baseline=False if request.no_baseline or request.write_baseline else baseline,
         progress=progress_line(),
+        compile=request.compile,
+        build_arguments=request.build_arguments,
+        system=request.system,
+        compile_commands=request.compile_commands,
     )
     if not request.quiet:
         _name_skipped(request.paths, assessment)

@@ -3,12 +3,21 @@
 import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from hipport import api
-from hipport.cli.common import announce_default_target, copy_lines, has_hazards, print_findings, progress_line, some_of
-from hipport.cli.options import arch_option, notes_option, strict_option
+from hipport.cli.common import (
+    announce_default_target,
+    copy_lines,
+    has_hazards,
+    print_findings,
+    progress_line,
+    repair_lines,
+    some_of,
+)
+from hipport.cli.options import arch_option, compile_options, notes_option, strict_option
 from hipport.project.in_place import BACKUP_SUFFIX
 from hipport.report.summary import counted, summarize
 
@@ -23,6 +32,7 @@ from hipport.report.summary import counted, summarize
 @arch_option
 @notes_option
 @strict_option
+@compile_options
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -35,6 +45,7 @@ def command(
     arch: tuple[str, ...],
     notes: bool,
     strict: bool,
+    **compiling: Any,
 ) -> None:
     """Port a project with its build files, or a file with the headers that it reaches."""
     if [output is not None, in_place, branch is not None, diff].count(True) != 1:
@@ -42,10 +53,10 @@ def command(
     settings = api.settings_for(path, arch=arch, exclude=exclude)
     failed = False
     if branch is not None:
-        result = api.port_to_branch(path, branch, settings=settings, notes=notes, progress=progress_line())
+        result = api.port_to_branch(path, branch, settings=settings, notes=notes, progress=progress_line(), **compiling)
         port, outcome, failed = result.port, _branch_lines(result, branch), bool(result.conflicts)
     else:
-        port = api.port(path, settings=settings, notes=notes, progress=progress_line())
+        port = api.port(path, settings=settings, notes=notes, progress=progress_line(), **compiling)
         outcome = _to_folder(port, output) if output else _in_place(port) if in_place else _as_patch(port)
     if not settings.targets:
         announce_default_target()
@@ -70,7 +81,7 @@ def _as_patch(port: api.TreePort) -> list[str]:
 
 
 def _branch_lines(result: "api.BranchResult", name: str) -> list[str]:
-    lines = []
+    lines = repair_lines(result.repaired, result.unrepaired)
     if result.uncommitted:
         lines.append(f"The port is of HEAD: your uncommitted changes are not in it ({some_of(result.uncommitted)}).")
     if result.continued:

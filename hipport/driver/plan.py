@@ -1,5 +1,7 @@
 """The one plan for compiling with hipcc, which `cc`, `build`, `run` and `verify` all follow."""
 
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from hipport.nvcc.table import Mode
 from hipport.nvcc.translation import Input, Translation
 from hipport.porter.sources import Ported
 from hipport.project.reach import port_reachable
+from hipport.rules.unit import Context
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import STDIN, Source
@@ -29,12 +32,36 @@ class Plan(NamedTuple):
     rocm: Rocm
     targets: tuple[str, ...]
     ported: tuple[Ported, ...] = ()
+    settings: Settings = Settings()
+    repairs: tuple[Finding, ...] = ()
+    rounds: int = 0
 
     @property
     def findings(self) -> list[Finding]:
         # Piped text that needs no change comes from the filter, which has reported on it with the right line numbers.
         unreported = (file for file in self.ported if file.source.path != STDIN or file.data != file.source.data)
-        return [finding for file in unreported for finding in file.findings]
+        return [*(finding for file in unreported for finding in file.findings), *self.repairs]
+
+    def repaired(self, output: str) -> "Plan | None":
+        """The plan with what its errors call for, or None if nothing can be done about them."""
+        from hipport.porter.repairing import MOST_ROUNDS, Files, repaired  # Most compiles need none of it.
+        from hipport.syntax.compiler_output import read_errors
+
+        if self.rounds == MOST_ROUNDS:
+            return None
+        ported = {file.source.path: file for file in self.ported if not file.source.is_hip}
+        names = {os.path.realpath(name): name for name in ported}
+        piped = ported[STDIN].data if STDIN in ported else b""
+
+        def named(path: str, _: str) -> str | None:
+            return STDIN if b' "%s"' % os.fsencode(path) in _markers(piped) else names.get(os.path.realpath(path))
+
+        context = Context(self.settings, None, "<")
+        files = Files(ported, ported.__getitem__, lambda _: context, named, self.rocm.include)
+        changed = repaired(files, read_errors(output.splitlines()))
+        now = tuple(file._replace(data=changed.get(file.source.path, file).data) for file in self.ported)
+        notes = (*self.repairs, *(finding for file in changed.values() for finding in file.findings))
+        return None if now == self.ported else self._replace(ported=now, repairs=notes, rounds=self.rounds + 1)
 
     def making(self, output: Path, *options: str) -> "Plan":
         """The same call with more of hipcc's options, such as those that stop it at device code."""
@@ -65,7 +92,12 @@ def make_plan(call: Translation, rocm: Rocm, settings: Settings, *, is_ported: b
     if is_ported:
         return Plan(call, rocm, settings.effective_targets)
     call, forced = port_options(call, load_database(settings.mappings))
-    return Plan(call, rocm, settings.effective_targets, tuple(_port(call, forced, settings)))
+    return Plan(call, rocm, settings.effective_targets, tuple(_port(call, forced, settings)), settings)
+
+
+def _markers(piped: bytes) -> list[bytes]:
+    """The names under which a compiler knows text from the filter."""
+    return re.findall(rb'(?m)^#line \d+( ".*")', piped)
 
 
 def header_options(rocm: Rocm) -> tuple[str, ...]:

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from hipport.errors import HipportError
-from hipport.execution.build_cache import cached
-from hipport.execution.commands import call, together
 from hipport.execution.compilers import CompiledFile, Compilers, compile_support
 from hipport.execution.places import Place
 from hipport.execution.program import BuiltProgram, Extras, Program
 from hipport.text import suffixes
+from hipport.toolchain.build_cache import cached
+from hipport.toolchain.commands import call, together
 
 
 def compilers_for(place: Place, program: Program, extras: Extras) -> Compilers:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from hipport.database.targets import Target
-from hipport.execution.build_cache import cached
-from hipport.execution.commands import call, read_dependencies
 from hipport.programs import Command
 from hipport.text.findings import Finding
 from hipport.toolchain.arguments import header_name
+from hipport.toolchain.build_cache import cached
+from hipport.toolchain.commands import call, read_dependencies
 
 RUNTIME_DIR = Path(__file__).with_name("runtime")
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from hipport.execution import blas
 from hipport.execution.building import compile_extras, compile_files, compilers_for, describe_build, link
-from hipport.execution.commands import core_count, host_features, symbols_of
 from hipport.execution.compilers import RUNTIME_DIR, Compilers, compile_support
 from hipport.execution.glue import make_glue
 from hipport.execution.places import Place
 from hipport.execution.process import run_process
 from hipport.execution.program import BuiltProgram, Extras, Program, Report, RunOptions, RunOutcome
+from hipport.toolchain.commands import core_count, host_features, symbols_of
 
 
 class CpuEngine:

@@ -9,15 +9,6 @@ from pathlib import Path
 from hipport.database.targets import Target, nvidia_target
 from hipport.errors import HipportError
 from hipport.execution import blas, positions
-from hipport.execution.build_cache import cached, digest
-from hipport.execution.commands import (
-    call,
-    header_names,
-    host_features,
-    read_dependencies,
-    system_tool,
-    together,
-)
 from hipport.execution.compilers import RUNTIME_DIR, CompiledFile, DeviceModule
 from hipport.execution.places import Place
 from hipport.execution.program import Program
@@ -27,7 +18,16 @@ from hipport.nvcc.options import split_list
 from hipport.programs import Command
 from hipport.text import suffixes
 from hipport.toolchain.arguments import SHELL_SYNTAX, argument_file, suits_nvcc
+from hipport.toolchain.build_cache import cached, digest
 from hipport.toolchain.cache import cache_dir
+from hipport.toolchain.commands import (
+    call,
+    header_names,
+    host_features,
+    read_dependencies,
+    system_tool,
+    together,
+)
 from hipport.toolchain.cuda import Nvcc, require_nvcc
 
 _PTX_DIR = Path(__file__).with_name("ptx")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hipport.execution.commands import call, symbols_of
 from hipport.execution.compilers import RUNTIME_DIR, Compilers, DeviceModule
+from hipport.toolchain.commands import call, symbols_of
 
 _VENDOR_FUNCTION = (
     r"(__)?(cuda|nccl|nvml|nvrtc|nvtx|npp[is]?|roctx|(cu|hip)(blas|fft|rand|sparse|solver|dnn|tensor|rtc)?)[A-Z]\w*"

@@ -5,6 +5,8 @@ from difflib import get_close_matches
 
 from hipport.buildfiles import dispatch
 from hipport.errors import HipportError
+from hipport.porter import compile_errors
+from hipport.repairs.registry import REPAIRS
 from hipport.rules.registry import all_rules
 
 _OUTSIDE_TREE = """A part of the project that lies outside what was given, and so is not ported.
@@ -27,7 +29,8 @@ hipport port . -o ../project-hip
 
 def rule_pages() -> dict[str, str]:
     pages = {rule.name: rule.page for rule in all_rules()} | {rule.name: rule.page for rule in dispatch.RULES}
-    return pages | {"outside-tree": _OUTSIDE_TREE}
+    pages |= {repair.name: repair.page for repair in REPAIRS}
+    return pages | {"outside-tree": _OUTSIDE_TREE, compile_errors.RULE: compile_errors.__doc__}
 
 
 def known_rules(names: Iterable[str]) -> frozenset[str]:

@@ -21,6 +21,8 @@ from hipport.text.source import STDIN
 
 _IN_BASE = {RUNTIME, "<assert.h>", "<math.h>", "<string.h>"}
 _OVERLOAD = "overload:"
+_FIRST = "device_throw.h"
+"""The helper that has to come before every standard header."""
 # Not cmath or cstdlib: only math.h and stdlib.h put the overloads for float in the global namespace.
 _SAME_AS = {"cassert": "assert.h", "cstdint": "stdint.h", "cstdio": "stdio.h", "cstring": "string.h", "ctime": "time.h"}
 # Macros that configure system headers, and so have to stay in front of them.
@@ -29,7 +31,8 @@ _CONFIGURATION = rb"\s*(?:_[A-Z_]\w*|THRUST_\w+|CUB_\w+|NOMINMAX|WIN32_LEAN_AND_
 
 def helpers_for(needs: Iterable[str]) -> list[str]:
     """The helper files behind some needs."""
-    return sorted({"overload.h" if need.startswith(_OVERLOAD) else need for need in needs if is_helper(need)})
+    names = {"overload.h" if need.startswith(_OVERLOAD) else need for need in needs if is_helper(need)}
+    return sorted(names, key=lambda name: (name != _FIRST, name))
 
 
 def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
@@ -132,6 +135,11 @@ def _place(unit: Unit, lines: list[bytes]) -> Edit:
     source = unit.source
     line = _first_free_line(unit)
     start, _ = source.line_span(line)
+    block = b"".join(text + source.newline for text in lines)
+    if unit.inlined and _FIRST.encode() in block:
+        return Edit(unit.inlined[0][0], unit.inlined[0][0], block)
+    if re.compile(rb"(?:#include .*?(?:\r\n?|\n))*#line \d+[\r\n]").match(source.data, start):
+        return Edit(start, start, block)  # an earlier prelude follows, with its own #line
     previous = source.line_span(line - 1) if line > 1 else None
     if len(lines) == 1 and previous and not source.data[slice(*previous)].strip():
         return Edit(previous[0], previous[0], lines[0])  # it fits on a blank line, so no line moves
@@ -139,7 +147,7 @@ def _place(unit: Unit, lines: list[bytes]) -> Edit:
     if unit.context.helper_prefix is None and source.path != STDIN:
         escaped = re.sub(rb'["\\]', rb"\\\g<0>", source.path.encode(errors="surrogateescape"))
         marker += b' "%s"' % escaped.replace(b"\n", rb"\n").replace(b"\r", rb"\r")
-    return Edit(start, start, b"".join(text + source.newline for text in [*lines, marker]))
+    return Edit(start, start, block + marker + source.newline)
 
 
 def _first_free_line(unit: Unit) -> int:
@@ -159,5 +167,7 @@ def _first_free_line(unit: Unit) -> int:
 
 
 def _stays_in_front(unit: Unit, directive: Directive) -> bool:
+    if directive.keyword == b"include":
+        return f"{FOLDER}/{_FIRST}".encode() in unit.source.data[directive.start : directive.end]
     pattern = {b"pragma": rb"\s*once\b", b"define": _CONFIGURATION}.get(directive.keyword)
     return bool(pattern and unit.code.match(pattern, directive.rest))

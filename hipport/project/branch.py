@@ -5,10 +5,12 @@ git finds the previous port as the base when the new one is merged with the bran
 user changed.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from hipport.errors import HipportError
+from hipport.project.kept_repairs import RECORDS, keep
 from hipport.project.port_commits import PortCommit, base_port, last_port, port_message, rebased, untouched_tree
 from hipport.project.repository import Repository
 from hipport.project.revisions import Revision, commit_revision, uncommitted
@@ -33,15 +35,28 @@ class BranchResult(NamedTuple):
     """Remotes' branches with commits that this one lacks."""
     amended: tuple[str, ...] = ()
     """The files in which the previous port's commit had been changed. Those changes are kept."""
+    repaired: tuple[str, ...] = ()
+    """The files that have the repairs of an earlier compile again."""
+    unrepaired: tuple[str, ...] = ()
+    """Those that cannot have them, having changed since."""
 
 
 def port_to_branch(
-    path: Path, name: str, settings: Settings, *, routine: bool = False, progress: Progress | None = None
+    path: Path,
+    name: str,
+    settings: Settings,
+    *,
+    routine: bool = False,
+    progress: Progress | None = None,
+    compile: Callable[[TreePort], TreePort] | None = None,
 ) -> BranchResult:
-    """Port what HEAD holds below a folder. The working tree, the index and HEAD are not touched."""
+    """Port what HEAD holds below a folder. The working tree, the index and HEAD are not touched.
+
+    `compile` repairs a port. It reads the working tree, which therefore has to be as HEAD has it.
+    """
     if not path.is_dir():
         raise HipportError(f"{path}: --branch ports a folder of a git repository")
-    return _Brancher(Repository(path.resolve()), name, settings).run(routine, progress)
+    return _Brancher(Repository(path.resolve()), name, settings).run(routine, progress, compile)
 
 
 def _unported(submodule: str) -> Finding:
@@ -57,8 +72,11 @@ class _Brancher:
             raise HipportError(f"{repository.folder}: the repository has no commit to port")
         repository.check_movable(name)
         self.local = repository.commit(f"refs/heads/{name}")
+        self._records: dict[str, bytes] = {}
 
-    def run(self, routine: bool, progress: Progress | None) -> BranchResult:
+    def run(
+        self, routine: bool, progress: Progress | None, compile: Callable[[TreePort], TreePort] | None
+    ) -> BranchResult:
         repository = self.repository
         tip, continued, diverged = self._starting_point()
         previous = base_port(repository, tip, self.head, self.name) if tip else None
@@ -67,8 +85,16 @@ class _Brancher:
         revision = commit_revision(repository.folder, self.head)
         if not revision.modes:
             raise HipportError(f"{repository.folder}: holds no file that is committed; commit it, or use -o DIR")
-        port, tree = self._port(self.head, revision, routine, progress)
-        result = BranchResult(port, uncommitted=uncommitted(revision), continued=continued, diverged=diverged)
+        changed = uncommitted(revision)
+        if compile and changed:
+            raise HipportError(f"{changed[0]}: has uncommitted changes, and --compile would not see HEAD; commit them")
+        self._records = self._records_in(previous.id) if previous else {}
+        port = self._port(revision, routine, progress)
+        kept = keep(compile(port) if compile else port, self._records, revision.tree.read)
+        tree = repository.tree_with(self.head, kept.port.files | kept.records, revision.modes)
+        again = () if compile else tuple(kept.port.repairs)
+        result = BranchResult(kept.port, uncommitted=changed, continued=continued, diverged=diverged)
+        result = result._replace(repaired=again, unrepaired=tuple(kept.lost))
 
         base = ""
         if previous:
@@ -97,13 +123,19 @@ class _Brancher:
                 diverged.append(remote)
         return tip, continued, tuple(diverged)
 
-    def _port(self, commit: str, revision: Revision, routine: bool, progress: Progress | None) -> tuple[TreePort, str]:
+    def _records_in(self, commit: str) -> dict[str, bytes]:
+        tree = commit_revision(self.repository.folder, commit).tree
+        return {name: tree.read(name).data for name in tree.names if name.startswith(RECORDS)}
+
+    def _port(self, revision: Revision, routine: bool, progress: Progress | None) -> TreePort:
         port = port_files(revision.tree, self.settings, routine=routine, progress=progress)
         port.findings.extend(map(_unported, revision.submodules if "outside-tree" not in self.settings.ignore else ()))
-        return port, self.repository.tree_with(commit, port.files, revision.modes)
+        return port
 
     def _port_again(self, commit: str) -> str:
-        return self._port(commit, commit_revision(self.repository.folder, commit), False, None)[1]
+        revision = commit_revision(self.repository.folder, commit)
+        kept = keep(self._port(revision, False, None), self._records, revision.tree.read)
+        return self.repository.tree_with(commit, kept.port.files | kept.records, revision.modes)
 
     def _check_nothing_is_unported(self, previous: PortCommit, old_tree: str) -> None:
         """The port of one folder would undo that of another."""

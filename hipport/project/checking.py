@@ -12,13 +12,14 @@ from typing import NamedTuple
 from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
 from hipport.project.baseline import mark_of, unmatched
+from hipport.project.compiled import Compiled, joined
 from hipport.project.discovery import exclusion, is_checkable
 from hipport.project.git import is_blob, repository_of
 from hipport.project.manifest import with_parents
-from hipport.project.tree import Tree, TreePort, port_files, read_tree
+from hipport.project.tree import Tree, TreePort, port_files, port_tree, read_tree
 from hipport.project.workers import Progress
 from hipport.settings import Settings
-from hipport.text.findings import Finding
+from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
 from hipport.text.suffixes import is_source
 
@@ -33,6 +34,7 @@ class Checked(NamedTuple):
     findings: list[Finding]
     ported: Counter[tuple[str, str]]
     """How many constructs port by themselves, by file and library."""
+    compiled: Compiled | None = None
 
 
 class Checker(NamedTuple):
@@ -43,14 +45,11 @@ class Checker(NamedTuple):
 
     def paths(self, paths: Sequence[Path]) -> Checked:
         """A single file is read among its repository's headers, so that it gets the findings of a whole check."""
-        resolved = list(dict.fromkeys(path.resolve() for path in paths))
-        folders = {path for path in resolved if path.is_dir()}
-        outermost = [path for path in resolved if folders.isdisjoint(path.parents)]
         parts = []
         groups: dict[tuple[Path, Settings], list[Path]] = defaultdict(list)
-        for path in outermost:
-            settings = self.settings_for(path if path in folders else path.parent)
-            if path in folders:
+        for path in _outermost(paths):
+            settings = self.settings_for(path if path.is_dir() else path.parent)
+            if path.is_dir():
                 parts.append(self._check(read_tree(path, settings), settings))
             elif is_checkable(path.name) or repository_of(path):
                 groups[repository_of(path) or path, settings].append(path)
@@ -60,6 +59,25 @@ class Checker(NamedTuple):
             tree = tree._replace(names=sorted({*tree.names, *chosen}))
             parts.append(self._check(tree, settings, _read_among(tree, chosen)))
         return _joined(parts)
+
+    def compiled(
+        self, checked: Checked, paths: Sequence[Path], compile: Callable[[TreePort, Settings], TreePort]
+    ) -> Checked:
+        """A check of these paths, with what the compiler says of their ports."""
+        findings, verdicts, unseen = list(checked.findings), [], []
+        for path in (path for path in _outermost(paths) if path.is_dir() or is_source(path.name)):
+            settings = self.settings_for(path if path.is_dir() else path.parent)
+            plain = port_tree(path, settings, routine=False, progress=self.progress)
+            port = compile(plain, settings)
+            # A check passes over the branches that a project's own AMD build avoids. In a failed build they count.
+            has_failed = port.compiled is not None and not port.compiled.succeeded
+            blocked = [item for item in plain.findings if has_failed and item.severity is Severity.ERROR]
+            more = _from_here(port._replace(findings=[*blocked, *port.findings[len(plain.findings) :]]), [])
+            findings += more.findings
+            verdicts += [more.compiled] if more.compiled else []
+            unseen += [] if more.compiled else [os.path.relpath(path)]
+        distinct = {(item.path, item.line, item.column, item.rule, item.message): item for item in findings}
+        return checked._replace(findings=list(distinct.values()), compiled=joined(verdicts, unseen))
 
     def source(self, source: Source) -> Checked:
         """One source that is no file, such as standard input."""
@@ -104,6 +122,12 @@ class Checker(NamedTuple):
         return _from_here(port, [name for name in names if not excluded(name) and not is_helper_file(name)])
 
 
+def _outermost(paths: Sequence[Path]) -> list[Path]:
+    resolved = list(dict.fromkeys(path.resolve() for path in paths))
+    folders = {path for path in resolved if path.is_dir()}
+    return [path for path in resolved if folders.isdisjoint(path.parents)]
+
+
 def _read_among(tree: Tree, names: Sequence[str]) -> list[str]:
     """Those of some files that a check of the whole tree reads: by their names, or since a source includes them."""
     others: dict[str, list[str]] = defaultdict(list)
@@ -135,6 +159,7 @@ def _from_here(port: TreePort, names: list[str]) -> Checked:
         [paths[name] for name in names],
         [finding._replace(path=paths[finding.path]) for finding in port.findings],
         Counter({(paths.get(name) or shown(name), library): n for (name, library), n in port.ported.items()}),
+        port.compiled and port.compiled._replace(left_out=tuple(map(shown, port.compiled.left_out))),
     )
 
 

@@ -12,6 +12,7 @@ from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
 from hipport.project.atomic import discard, replacing, temporary_for
 from hipport.project.entries import Contents, is_folder
+from hipport.project.kept_repairs import keep, records_in
 from hipport.project.manifest import LINK, MANIFEST, Entry, read_manifest, write_manifest
 from hipport.project.tree import TreePort
 from hipport.project.update import Update
@@ -27,6 +28,11 @@ class CopyResult(NamedTuple):
     """The project no longer has these."""
     restored: list[str]
     """These were missing from the copy."""
+    repaired: list[str]
+    """These have the repairs of an earlier compile again."""
+    unrepaired: list[str]
+    """These cannot have them, having changed since."""
+    written: list[str]
 
 
 def write_copy(port: TreePort, destination: Path) -> CopyResult:
@@ -43,6 +49,9 @@ def write_copy(port: TreePort, destination: Path) -> CopyResult:
         for name in manifest.pending:
             if left.at(temporary_for(Path(name)).as_posix()):
                 discard(temporary_for(copy / name))
+        kept = keep(port, records_in(copy))
+        again = sorted(kept.port.repairs.keys() - port.repairs.keys())
+        port = kept.port._replace(files=kept.port.files | kept.records)
         update = Update(port, copy, manifest)
         write_manifest(copy, update.manifest_meanwhile())
         _carry_out(update, port, copy)
@@ -52,7 +61,8 @@ def write_copy(port: TreePort, destination: Path) -> CopyResult:
         return sorted(name for name in names if not (is_folder(update.written.get(name)) or is_helper_file(name)))
 
     missing = [name for name in update.writes if name in update.written and update.found(name) is None]
-    return CopyResult(sorted(update.kept), files(list(update.removals)), files(missing))
+    written = [name for name, entry in update.writes.items() if not is_folder(entry)]
+    return CopyResult(sorted(update.kept), files(list(update.removals)), files(missing), again, kept.lost, written)
 
 
 def _check_apart(port: TreePort, copy: Path) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from hipport.buildfiles.dispatch import is_build_file
 from hipport.compat.headers import FOLDER, helper_text, is_helper_file
 from hipport.errors import HipportError
 from hipport.porter.build_files import port_build_file
+from hipport.project.compiled import Compiled, Repairs
 from hipport.project.discovery import exclusion, project_files
 from hipport.project.neighbours import SearchPath, TreeFiles
 from hipport.project.workers import FileResult, Progress, condensed, port_sources
@@ -43,6 +44,9 @@ class TreePort(NamedTuple):
     """How many constructs were simply ported, by file and library."""
     origin: Path = Path()
     """The folder or the file that was ported."""
+    repairs: Mapping[str, Repairs] = {}
+    """What a compiler's errors have called for, by file. `files` and `findings` hold that too."""
+    compiled: Compiled | None = None
 
 
 def read_tree(path: Path, settings: Settings) -> Tree:

@@ -47,7 +47,9 @@ def _cast(code: Code, token: Token) -> _Conversion | None:
     if token.text == b"(" and (closing := code.pairs.get(token.start)):
         end = operand_end(code, closing + 1)
         return (code.shown(token.end, closing), (code.after(closing + 1).start, end)) if end else None
-    head = code.match(rb"static_cast\s*<([^;(){}]*)>\s*(?=\()|((?:typename\s+)?[\w:]+(?:<[^;(){}]*>[\w:]*)?)\s*(?=\()", token.start)
+    head = code.match(
+        rb"static_cast\s*<([^;(){}]*)>\s*(?=\()|((?:typename\s+)?[\w:]+(?:<[^;(){}]*>[\w:]*)?)\s*(?=\()", token.start
+    )
     if head is None or len(arguments := code.split(head.end() + 1, code.pairs.get(head.end(), head.end()))) != 1:
         return None
     return code.shown(*head.span(head.lastindex or 0)), arguments[0]
@@ -80,7 +82,9 @@ def _assignment(code: Code, token: Token) -> _Conversion | None:
         start = code.after(start).start
         while (first := code.after(start)).text in (b"if", b"for", b"while", b"else"):
             following = code.after(first.end)
-            start = following.start if first.text == b"else" else code.after(code.pairs.get(following.start, 0) + 1).start
+            start = (
+                following.start if first.text == b"else" else code.after(code.pairs.get(following.start, 0) + 1).start
+            )
         if operand_end(code, start) != code.before(sign.start).end:
             return None
     return f"decltype({code.shown(start, sign.start)})", (code.after(sign.end).start, expression_end(code, sign.end))

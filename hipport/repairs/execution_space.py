@@ -4,7 +4,7 @@
 |---|---|
 | Declarations of one function with different qualifiers | Each has all of them |
 | A specialisation or an instantiation without its template's qualifiers | It has the template's |
-| A use from the other side of a function that is `= default` or `constexpr`, or in `decltype` or `sizeof` | It serves both sides |
+| The other side's function, if it is `= default` or `constexpr`, or in `decltype` or `sizeof` | It serves both sides |
 
 ```cuda
 template <class T> __device__ T bump(T x) { return x + 1; }
@@ -39,11 +39,10 @@ def mend(complaint: Complaint, match: re.Match[str]) -> Iterator[Finding]:
     here = complaint.error.spot
     if match["overload"]:
         # clang names the qualifiers, which macros may hide. A function without any counts as __host__.
-        wanted = [word for word in _SPACES if word.decode() in complaint.error.text]
-        sides = [re.findall(r"__\w+__", side) for side in complaint.error.text.split("cannot overload")]
+        sides = [re.findall(rb"__\w+__", side) for side in complaint.error.text.encode().split(b"cannot overload")]
         spots = [here, *(note.spot for note in complaint.notes_saying("previous declaration"))]
         if len(spots) == 2 and all(spots):
-            yield from _joined(list(zip(filter(None, spots), sides, strict=True)), wanted)
+            yield from _joined(list(filter(None, spots)), sides)
     elif match["template"]:
         templates = [note.spot and note.spot.function for note in complaint.notes_saying("target attributes do not")]
         spaces = {template.qualifiers.intersection(_SPACES) if template else None for template in templates}
@@ -55,14 +54,13 @@ def mend(complaint: Complaint, match: re.Match[str]) -> Iterator[Finding]:
                 yield from _given(note.spot, _BOTH, "both qualifiers, since nvcc lets either side use it in this way")
 
 
-def _joined(declarations: list[tuple[Spot, list[str]]], wanted: list[bytes]) -> Iterator[Finding]:
-    def is_bare(spot: Spot, side: list[str]) -> bool:
-        return side == ["__host__"] and spot.function is not None and b"__host__" not in spot.function.qualifiers
-
-    stated = {word for spot, side in declarations if not is_bare(spot, side) for word in side}
-    for spot, side in declarations:
-        missing = [word for word in wanted if word.decode() in stated and (is_bare(spot, side) or word.decode() not in side)]
-        yield from _given(spot, missing, "the qualifiers of its other declaration, as nvcc joins them")
+def _joined(spots: list[Spot], sides: list[list[bytes]]) -> Iterator[Finding]:
+    stated = [
+        set() if side == [b"__host__"] and spot.function and b"__host__" not in spot.function.qualifiers else set(side)
+        for spot, side in zip(spots, sides, strict=True)
+    ]
+    for spot, own, other in zip(spots, stated, reversed(stated), strict=True):
+        yield from _given(spot, other - own, "the qualifiers of its other declaration, as nvcc joins them")
 
 
 def _serves_both(callee: Spot, use: Spot | None) -> bool:
@@ -100,7 +98,7 @@ def _given(spot: Spot, spaces: Collection[bytes], what: str) -> Iterator[Finding
 REPAIR = Repair(
     "execution-space",
     r"(?P<overload>__ function '.*' cannot overload __)"
-    r"|(?P<template>no function template matches function template specialization|explicit instantiation of .* does not)"
+    r"|(?P<template>no function template matches|explicit instantiation of .* does not refer)"
     r"|no matching (?:function|constructor|member function)|no viable |invalid operands|implicitly-deleted"
     r"|reference to __(?:host|device)__ function",
     mend,

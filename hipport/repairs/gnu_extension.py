@@ -1,4 +1,6 @@
-"""What nvcc takes from GNU C and clang does not allow in C++: arithmetic on `void *`, and zeroed arrays of varying size.
+"""Arithmetic on `void *`, or a zeroed array of varying size.
+
+nvcc takes both from GNU C, and clang allows neither in C++:
 
 ```cuda
 void fill(void *buffer, int offset, int n) {
@@ -28,8 +30,10 @@ from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
 from hipport.text.findings import Finding
 
-_ZEROED_ARRAY = rb"""(?x) \s* (?:(?:std::)?(?:unsigned|signed|long|short|int|char|bool|float|double|size_t|u?int\d+_t)\b\s*)+
-    (?:\*\s*)* (?P<name>\w+) (?:\s*\[[^;=]*?\])+ (?P<zero>\s*=?\s*\{\s*(?:0(?:\.0*)?[fFuUlL]*|false|NULL|nullptr)?\s*\})\s*;"""
+_ZEROED_ARRAY = rb"""(?x) \s*
+    (?:(?:std::)?(?:unsigned|signed|long|short|int|char|bool|float|double|size_t|u?int\d+_t)\b\s*)+ (?:\*\s*)*
+    (?P<name>\w+) (?:\s*\[[^;=]*?\])+
+    (?P<zero>\s*=?\s*\{\s*(?:0(?:\.0*)?[fFuUlL]*|false|NULL|nullptr)?\s*\}) \s*;"""
 
 
 def mend(complaint: Complaint, match: re.Match[str]) -> Iterator[Finding]:

@@ -26,16 +26,18 @@ from hipport.repairs.repair import Complaint, Repair
 from hipport.repairs.standard_names import standard_headers
 from hipport.text.findings import Finding
 
-_QUOTED = r"['‘](?:\w+ )*([\w:]+)"
+_QUOTED = r"['\u2018](?:\w+ )*([\w:]+)"
 
 
-def mend(complaint: Complaint, _: re.Match[str]) -> Iterator[Finding]:
-    names = re.findall(_QUOTED, re.split(r"did you mean", complaint.error.text)[0])
+def mend(complaint: Complaint, match: re.Match[str]) -> Iterator[Finding]:
+    names = re.findall(_QUOTED, match.string.partition("did you mean")[0])
     if complaint.error.spot is None or not names:
         return
     unit, token = complaint.error.spot
     scope, _, name = "::".join(reversed(names[:2])).rpartition("::")
-    present = {f"<{include.path}>" for include in unit.code.includes if include.start not in unit.code.conditional_spans}
+    present = {
+        f"<{include.path}>" for include in unit.code.includes if include.start not in unit.code.conditional_spans
+    }
     if scope.startswith("thrust"):
         headers = _thrusts(complaint, name)
     elif scope:
@@ -59,8 +61,8 @@ def _thrusts(complaint: Complaint, name: str) -> list[str]:
 
 REPAIR = Repair(
     "missing-header",
-    r"use of undeclared identifier|unknown type name|no (?:member|template|type) named .* in namespace|no template named"
-    r"|implicit instantiation of undefined template|call to undeclared (?:library )?function"
+    r"use of undeclared identifier|unknown type name|no (?:member|template|type) named .* in namespace"
+    r"|no template named|implicit instantiation of undefined template|call to undeclared (?:library )?function"
     r"|was not declared in this scope|is not a member of|does not name a|has not been declared|has incomplete type",
     mend,
     __doc__,

@@ -35,10 +35,15 @@ def mend(complaint: Complaint, match: re.Match[str]) -> Iterator[Finding]:
         if (keyword := unit.code.before(token.start)).text == b"template":
             message = "took out a template keyword that no template arguments follow"
             yield unit.note(keyword.start, message, unit.replace(keyword.start, token.start, ""))
-    elif name := token if match["named"] else _member_template(complaint, unit, token):
-        if unit.code.before(name.start).text in _ACCESS:
-            message = f"added the template keyword before {name.text.decode()}, which clang needs here"
-            yield unit.note(name.start, message, unit.insert(name.start, "template "))
+    elif name := _named(unit, token, match["name"]) if match["name"] else _member_template(complaint, unit, token):
+        message = f"added the template keyword before {name.text.decode()}, which clang needs here"
+        yield unit.note(name.start, message, unit.insert(name.start, "template "))
+
+
+def _named(unit: Unit, token: Token, name: str) -> Token | None:
+    """clang points at the name, or at the start of its scope."""
+    uses = unit.code.occurrences(name.encode(), within=(token.start, expression_end(unit.code, token.start)))
+    return next((use for use in uses if unit.code.before(use.start).text in _ACCESS), None)
 
 
 def _member_template(complaint: Complaint, unit: Unit, token: Token) -> Token | None:
@@ -59,7 +64,7 @@ def _member_template(complaint: Complaint, unit: Unit, token: Token) -> Token | 
 
 REPAIR = Repair(
     "missing-template",
-    r"(?P<named>use 'template' keyword to treat|missing 'template' keyword prior)"
+    r"(?:use 'template' keyword to treat|missing 'template' keyword prior to [\w ]+) '(?:.*::)?(?P<name>\w+)'"
     r"|(?P<needless>argument list is expected after a name prefixed by the template keyword)"
     r"|reference to non-static member function must be called|reference to overloaded function could not be resolved",
     mend,

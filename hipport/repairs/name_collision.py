@@ -75,7 +75,8 @@ def _renamed(complaint: Complaint, spot: Spot) -> Iterator[Finding]:
 
 REPAIR = Repair(
     "name-collision",
-    r"(?P<macro>^expected (?:unqualified-id|identifier|member name|'\)'))|(?P<use>(?:call|reference) to '\w+' is ambiguous)"
+    r"(?P<macro>^expected (?:unqualified-id|identifier|member name|'\)'))"
+    r"|(?P<use>(?:call|reference) to '\w+' is ambiguous)"
     r"|(?P<kind>as different kind of symbol)|^(?:typedef |type alias )?redefinition(?!.*different kind)"
     r"|conflicts with typedef|cannot overload|differ only in their return type|follows non-static declaration",
     mend,

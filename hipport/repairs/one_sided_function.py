@@ -34,10 +34,15 @@ def mend(complaint: Complaint, _: re.Match[str]) -> Iterator[Finding]:
     unit = outermost.unit
     if b"__host__" in function.qualifiers or function.may_hide_qualifiers:
         offset = past_template_lines(unit.code, function)
-        message = f"{function.name.text.decode()} calls host code, so it is compiled for the GPU only if a kernel uses it"
+        message = (
+            f"{function.name.text.decode()} calls host code, so it is compiled for the GPU only if a kernel uses it"
+        )
         yield unit.note(offset, message, unit.insert(offset, "HIPPORT_ON_DEMAND "), needs=["dialect.h"])
 
 
 REPAIR = Repair(
-    "one-sided-function", r"reference to __host__ (?:function|variable) .* in __host__ __device__ function", mend, __doc__
+    "one-sided-function",
+    r"reference to __host__ (?:function|variable) .* in __host__ __device__ function",
+    mend,
+    __doc__,
 )

@@ -20,7 +20,9 @@ class Spot(NamedTuple):
     def function(self) -> Function | None:
         """The function, declared or defined, whose name this is."""
         near = self.unit.scopes.functions_in(max(self.token.start - 4096, 0), self.token.end)
-        return next((item for item in near if 0 <= item.name.start - self.token.start <= (self.token.text == b"~")), None)
+        return next(
+            (item for item in near if 0 <= item.name.start - self.token.start <= (self.token.text == b"~")), None
+        )
 
 
 class Remark(NamedTuple):

@@ -29,7 +29,12 @@ def as_json(assessment: Assessment) -> str:
         "in_baseline": assessment.known,
     }
     findings = list(map(_fields, assessment.findings))
-    return _dumped({"version": JSON_VERSION, "targets": assessment.targets, "summary": summary, "findings": findings})
+    return _dumped({"version": JSON_VERSION, **_scope(assessment), "summary": summary, "findings": findings})
+
+
+def _scope(assessment: Assessment) -> dict[str, object]:
+    compiled = assessment.checked.compiled
+    return {"targets": assessment.targets, "compiled": compiled and compiled._asdict()}
 
 
 def _fields(finding: Finding) -> dict[str, object]:
@@ -54,7 +59,7 @@ def as_sarif(assessment: Assessment) -> str:
         "originalUriBaseIds": {_ROOT: {"uri": Path.cwd().as_uri().rstrip("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": results,
-        "properties": {"targets": assessment.targets},
+        "properties": _scope(assessment),
     }
     return _dumped({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
 

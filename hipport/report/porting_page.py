@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hipport.buildfiles.dispatch import is_build_file
 from hipport.porter.catalogue import rule_pages
+from hipport.project.compiled import READ, basis
 from hipport.report.assessment import Assessment, excerpt
 from hipport.report.page import render_page
 from hipport.report.summary import counted
@@ -40,12 +41,13 @@ def as_html(assessment: Assessment) -> str:
     entries = sorted(map(_entry, assessment.findings), key=lambda item: list(Severity).index(item.finding.severity))
     total = next(iter(_bars(assessment, lambda path, library: "all")), Bar("all"))
     files = _bars(assessment, lambda path, library: path)
-    pages = rule_pages()
+    pages, compiled = rule_pages(), assessment.checked.compiled
     rules = Counter(entry.finding.rule for entry in entries)
     return render_page(
         "porting.html",
         assessment=assessment,
         verdict=_verdict(total, files, assessment.known),
+        basis=f"{basis(compiled)} Nothing was run." if compiled else f"This is {READ}; nothing was compiled or run.",
         total=total,
         charts={"library": _bars(assessment, _library), "file": files},
         entries=entries,

@@ -1,25 +1,34 @@
 """The few lines that end a port: what was ported, what carries a caveat and what is blocked."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from hipport.compat.headers import is_helper_file
+from hipport.project.compiled import READ, basis
 from hipport.project.tree import TreePort
 from hipport.text.findings import Finding, Severity
 
 _MOST_PLACES = 6
 
 
-def summarize(port: TreePort) -> str:
+def summarize(port: TreePort, *, is_final: bool = True) -> str:
+    """It is not final if a build follows."""
     changed = [name for name in port.files if not is_helper_file(name)]
     warnings = [finding for finding in port.findings if finding.severity is Severity.WARNING]
     errors = [finding for finding in port.findings if finding.severity is Severity.ERROR]
     helpers = len(port.files) - len(changed)
     ported = f"{counted(port.ported.total(), 'construct')} in {counted(len(changed), 'file')}" if changed else "nothing"
     lines = [f"Ported:  {ported}" + (f", with {counted(helpers, 'helper')} in hipport_compat/" if helpers else "")]
-    lines += _section("Caveats:", warnings)
-    lines += _section("Blocked:", errors)
-    if not warnings and not errors:
-        lines.append("No known hazards. That is read from the source; `hipport verify` compares the numbers.")
+    repairs = [finding for file in port.repairs.values() for finding in file.findings]
+    lines += section("Repaired:", repairs) if repairs else []
+    lines += section("Caveats:", warnings)
+    lines += section("Blocked:", errors)
+    opening = "" if warnings or errors else "No known hazards. "
+    if port.compiled:
+        lines.append(f"{opening}{basis(port.compiled)} Nothing was run; `hipport verify` compares the numbers.")
+    else:
+        advice = "; --compile asks the compiler, and `hipport verify` compares the numbers" if is_final else ""
+        lines.append(f"{opening}That is {READ}{advice}.")
     return "\n".join(lines)
 
 
@@ -27,7 +36,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _section(title: str, findings: list[Finding]) -> list[str]:
+def section(title: str, findings: Sequence[Finding]) -> list[str]:
     lines = [f"{title} {len(findings) or 'none'}"]
     for rule, count in Counter(finding.rule for finding in findings).most_common():
         places = [f"{finding.path}:{finding.line}" for finding in findings if finding.rule == rule]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from hipport.project.compiled import basis
 from hipport.report.assessment import Assessment, excerpt
 from hipport.report.summary import counted
 from hipport.text.findings import Finding, Severity
@@ -32,7 +33,7 @@ def summary_line(assessment: Assessment) -> str:
         line += f" The baseline hides {assessment.known:,}."
     if (ported := assessment.checked.ported.total()) and not counts[Severity.NOTE]:
         line += f" hipport ports {counted(ported, 'construct')} by itself (--notes)."
-    return line
+    return f"{line} {basis(assessment.checked.compiled)}"
 
 
 def _entry(finding: Finding, colour: bool) -> list[str]:

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_PLACED = r"(?P<path>\S.*?):(?P<line>\d+):(?:(?P<column>\d+):)? (?P<kind>(?:fatal )?error|warning|note|  (?=\w)):? ?(.*)"
+_PLACED = (
+    r"(?P<path>\S.*?):(?P<line>\d+):(?:(?P<column>\d+):)? "
+    r"(?P<kind>(?:fatal )?error(?=:)|warning(?=:)|note(?=:)|  (?=\w)):? ?(.*)"
+)
 _INCLUDER = r"(?P<first>In file included|\s+) from (?P<path>.+?):(?P<line>\d+)(?::\d+)?[:,]"
 _UNPLACED = r"(?:[\w./+-]+: )?(?:fatal )?error: (.*)|.*: ((?:undefined reference|multiple definition|cannot find -l).*)"
 _CMAKE = r"CMake Error(?: at (?P<path>.+?):(?P<line>\d+) \(\w+\)| in .*)?:(?P<message>.*)"
@@ -42,6 +45,16 @@ def is_error(line: str) -> bool:
     return placed is not None and placed["kind"].endswith("error")
 
 
+def folder_change(line: str, folders: list[str]) -> bool:
+    """If make says here that it enters or leaves a folder, follow it on a stack."""
+    found = re.fullmatch(_FOLDER, line)
+    if found and found["way"] == "Entering":
+        folders.append(found["folder"])
+    elif found and len(folders) > 1:
+        folders.pop()
+    return found is not None
+
+
 def read_errors(output: Iterable[str]) -> list[Diagnostic]:
     """In order. make's own account of a failed recipe counts only if nothing else explains it."""
     reader = _Reader()
@@ -64,16 +77,16 @@ class _Reader:
     def read(self, line: str) -> None:
         if self._in_cmake_error and (not line or line.startswith("  ")):
             error = self.errors[-1].error
-            self.errors[-1] = self.errors[-1]._replace(error=error._replace(text=f"{error.text} {line.strip()}".strip()))
+            self.errors[-1] = self.errors[-1]._replace(
+                error=error._replace(text=f"{error.text} {line.strip()}".strip())
+            )
             return
         self._in_cmake_error = False
         if found := re.fullmatch(_INCLUDER, line):
             # clang lists the outermost first, each in full; GCC goes outwards with short lines.
             includer = Message("", found["path"], int(found["line"]))
             self._includers.insert(len(self._includers) if found["first"].isspace() else 0, includer)
-        elif found := re.fullmatch(_FOLDER, line):
-            self._folders = [*self._folders, found["folder"]] if found["way"] == "Entering" else self._folders[:-1] or [""]
-        elif not re.search(_AFTERMATH, line):
+        elif not (folder_change(line, self._folders) or re.search(_AFTERMATH, line)):
             self._read_message(line)
         self._previous = line.strip() or self._previous
 

@@ -35,14 +35,10 @@ def hipcc_command(rocm: Rocm, arguments: Iterable[str | os.PathLike[str]]) -> li
     return command
 
 
-def run_hipcc(command: list[str]) -> int:
-    """Run a command from `hipcc_command` with this process's streams, and return its exit status."""
+def run_hipcc(command: list[str]) -> tuple[int, bytes]:
+    """Run a command from `hipcc_command` on this process's input and output. Returns its status and its messages."""
     colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() and not os.environ.get("NO_COLOR") else []
-
-    def show(line: bytes) -> None:
-        if not line.startswith(REPEATED_COMMAND.encode()):
-            sys.stderr.buffer.write(line)
-            sys.stderr.buffer.flush()
-
+    lines: list[bytes] = []
     environment = {**FOR_AMD, **usable_tmpdir()}
-    return programs.run_attached([command[0], *colour, *command[1:]], environment=environment, on_line=show).status
+    done = programs.run_attached([command[0], *colour, *command[1:]], environment=environment, on_line=lines.append)
+    return done.status, b"".join(line for line in lines if not line.startswith(REPEATED_COMMAND.encode()))

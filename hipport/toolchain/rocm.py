@@ -38,6 +38,10 @@ class Rocm(NamedTuple):
         macros = {words[1]: words[2] for words in map(str.split, lines) if len(words) == 3}
         return ".".join(filter(None, (macros.get(f"HIP_VERSION_{part}") for part in ("MAJOR", "MINOR", "PATCH"))))
 
+    @property
+    def short_version(self) -> str:
+        return ".".join(self.version.split(".")[:2])
+
     def llvm_tool(self, name: str) -> Path:
         """A program of the LLVM that hipcc drives, such as `clang++` or `opt`."""
         for folder in self._llvm_folders():

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from hipport import syntax
 from hipport.errors import HipportError
-from hipport.execution.build_cache import cached
 from hipport.syntax.ptx import skim_module, walk
 from hipport.syntax.ptx_nodes import Function, Instruction, Module, Name, PtxError, Variable
+from hipport.toolchain.build_cache import cached
 from hipport.verify.trace import Kernel
 
 _ARITHMETIC = frozenset(("add", "sub", "mul", "fma", "div", "rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos", "tanh"))

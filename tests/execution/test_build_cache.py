@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hipport.execution.build_cache import cached
-from hipport.execution.commands import read_dependencies
+from hipport.toolchain.build_cache import cached
+from hipport.toolchain.commands import read_dependencies
 
 
 class Step:

@@ -5,9 +5,9 @@ from support import hipport, write_files
 
 from hipport.execution import gpu
 from hipport.execution.amd import compilers
-from hipport.execution.commands import symbols_of
 from hipport.execution.places import parse_place
 from hipport.execution.program import Extras, Program
+from hipport.toolchain.commands import symbols_of
 
 pytestmark = pytest.mark.usefixtures("rocm", "nvcc")
 

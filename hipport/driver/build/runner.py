@@ -1,18 +1,24 @@
-"""Run the build of a ported copy, and judge it by what it made."""
+"""Run the build of a ported copy, repair while that helps, and judge the build by what it made."""
 
+import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from hipport import programs
-from hipport.driver.build.diagnostics import Diagnostics
+from hipport.driver.build.copy_repairs import CopyRepairs
+from hipport.driver.build.diagnostics import Diagnostics, shown
 from hipport.driver.build.products import Record, compiled_files
-from hipport.driver.build.systems import Job, System, cmake_commands, environment, file_call, make_commands
+from hipport.driver.build.systems import Job, System, build_file, cmake_commands, environment, file_call, make_commands
 from hipport.driver.objects import device_code
 from hipport.driver.plan import make_plan
+from hipport.project.compiled import Compiled
 from hipport.project.tree import TreePort
 from hipport.settings import Settings
+from hipport.syntax.compiler_output import Diagnostic, Message, is_error, read_errors
+from hipport.text.findings import Finding
+from hipport.text.suffixes import may_be_included
 
 
 class BuildOutcome(NamedTuple):
@@ -21,6 +27,10 @@ class BuildOutcome(NamedTuple):
     """Relative to the copy."""
     was_up_to_date: bool = False
     has_device_code: bool = False
+    errors: tuple[Finding, ...] = ()
+    """What stopped the build, in order."""
+    repairs: tuple[Finding, ...] = ()
+    compiled: Compiled | None = None
 
 
 class Build(NamedTuple):
@@ -31,47 +41,120 @@ class Build(NamedTuple):
     system: System
     job: Job
     as_ported: bool = False
-    """Compile the copy as it is, without porting the headers that `-I` adds."""
+    """Compile the copy as it is, without repairs and without porting the headers that `-I` adds."""
+    users: Collection[str] = ()
+    """The files that the user has changed in the copy."""
+    is_thorough: bool = False
+    """Go on after an error, to find the others."""
 
 
-def run_build(build: Build, say: Callable[[str], None]) -> BuildOutcome:
-    """`say` gets each line of the build's output."""
-    record = Record(build.job.copy, build.job.targets)
-    job = build.job._replace(afresh=record.is_for_other_targets)
-    before = compiled_files(job.copy)
-    diagnostics = Diagnostics(build.port, job.copy)
-    with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
-        for command in _commands(build._replace(job=job), Path(scratch), say):
-            if status := _stream(command, job, diagnostics, say):
-                return BuildOutcome(f"{Path(command[0]).name} exited with status {status}")
-    new = [name for name, time in compiled_files(job.copy).items() if before.get(name) != time]
-    made = sorted({*new, *record.up_to_date(job.arguments)})
-    if not made:
-        return BuildOutcome(f"{build.system} exited with status 0, but made no program, library or object")
-    code = {name: device_code(job.copy / name) for name in made}
-    if for_nvidia := [name for name in made if code[name].for_nvidia]:
-        return BuildOutcome(f"{for_nvidia[0]} was built for NVIDIA GPUs, so the build still reaches nvcc")
-    record.save(job.arguments, made)
-    return BuildOutcome("", tuple(made), not new, any(item.present for item in code.values()))
+def run_build(build: Build, say: Callable[[str], None]) -> tuple[BuildOutcome, TreePort]:
+    """`say` gets each line of the build's output, but for errors that are repaired. Returns the repaired port too."""
+    return _Runner(build, say).run()
 
 
-def _commands(build: Build, scratch: Path, say: Callable[[str], None]) -> list[list[str]]:
-    job = build.job
-    if build.system is not System.HIPCC:
-        return make_commands(job) if build.system is System.MAKE else cmake_commands(job, build.port)
-    call = file_call(build.path, build.port, job)
-    plan = make_plan(call, job.rocm, build.settings, is_ported=build.as_ported)
-    for remark in call.remarks:
-        say(f"hipport: {remark.severity}: {remark}")
-    for finding in plan.findings:
-        if not finding.routine and not Path(finding.path).resolve().is_relative_to(job.copy.resolve()):
-            say(str(finding))
-    return plan.commands(scratch)
+class _Runner:
+    def __init__(self, build: Build, say: Callable[[str], None]) -> None:
+        self._build, self._say = build, say
+        self._record = Record(build.job.copy, build.job.targets)
+        self._job = build.job._replace(afresh=self._record.is_for_other_targets)
+        self._before = compiled_files(build.job.copy)
+        self._copy = CopyRepairs(build.port, build.job.copy, build.settings, build.job.rocm, build.users)
+        self._held: list[str] = []
 
+    def run(self) -> tuple[BuildOutcome, TreePort]:
+        outcome, errors = self._attempt()
+        while outcome.failure and self._can_do_better(errors):
+            outcome, errors = self._attempt()
+        for line in self._held:
+            self._say(line)
+        job, port, system = self._job, self._copy.port, self._build.system
+        if outcome.failure:
+            start = build_file(self._build.path, system, port)
+            found = self._copy.findings(errors or [Diagnostic(Message(outcome.failure), [])], start)
+            outcome = outcome._replace(errors=tuple(found))
+        repairs = tuple(finding for file in port.repairs.values() for finding in file.findings)
+        options = "the given options" if system is System.HIPCC else f"its own {system} build"
+        compiled = Compiled(job.targets, job.rocm.short_version, not outcome.failure, options)
+        return outcome._replace(repairs=repairs, compiled=compiled), port
 
-def _stream(command: list[str], job: Job, diagnostics: Diagnostics, say: Callable[[str], None]) -> int:
-    def show(line: bytes) -> None:
-        for text in diagnostics.rewrite(line.decode(errors="replace").rstrip("\n")):
-            say(text)
+    def _can_do_better(self, errors: list[Diagnostic]) -> bool:
+        """Prepare another attempt, if one may help."""
+        job, build = self._job, self._build
+        if repairs := {} if build.as_ported else self._copy.repair(errors):
+            for finding in (finding for file in repairs.values() for finding in file.findings):
+                self._say(str(shown(self._copy.port, finding)))
+            if build.system is System.MAKE and any(map(may_be_included, repairs)):
+                self._discard_products()
+        elif job.in_parallel and build.system is System.MAKE and all(map(self._may_be_a_race, errors)):
+            self._job = job._replace(in_parallel=False)
+        elif build.is_thorough and not job.keep_going and errors:
+            self._job = job._replace(keep_going=True)
+        else:
+            return False
+        return True
 
-    return programs.run_attached(command, environment=environment(job.rocm), on_line=show, with_stdout=True).status
+    def _may_be_a_race(self, error: Diagnostic) -> bool:
+        """A Makefile that was never run in parallel may use a file before it makes it."""
+        text = error.error.text
+        return "not found" in text or "No such file" in text or not self._copy.is_in_a_source(error)
+
+    def _discard_products(self) -> None:
+        """Many a Makefile does not know that its objects depend on headers."""
+        earlier = self._record.up_to_date(self._job.arguments)
+        for name in {*self._new_products(), *earlier}.difference(self._copy.port.names):
+            (self._job.copy / name).unlink()
+
+    def _new_products(self) -> list[str]:
+        return [name for name, time in compiled_files(self._job.copy).items() if self._before.get(name) != time]
+
+    def _attempt(self) -> tuple[BuildOutcome, list[Diagnostic]]:
+        """From the first error on, the output is held back, since a repair may answer it."""
+        diagnostics = Diagnostics(self._copy.port, self._copy.name_of)
+        output: list[str] = []
+        self._held = []
+        has_failed = False
+
+        def show(raw: bytes) -> None:
+            nonlocal has_failed
+            output.append(line := os.fsdecode(raw).rstrip("\n"))
+            has_failed = has_failed or is_error(line)
+            self._held += diagnostics.rewrite(raw.decode(errors="replace").rstrip("\n"))
+            while self._held and not (has_failed or line.startswith("In file included")):
+                self._say(self._held.pop(0))
+
+        variables = environment(self._job)
+        with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
+            for command in self._commands(Path(scratch)):
+                status = programs.run_attached(command, environment=variables, on_line=show, with_stdout=True).status
+                if status:
+                    return BuildOutcome(f"{Path(command[0]).name} exited with status {status}"), read_errors(output)
+        if errors := [error for error in read_errors(output) if self._copy.is_in_a_source(error)]:
+            return BuildOutcome(f"{self._build.system} exited with status 0, but went on after an error"), errors
+        return self._judged(), []
+
+    def _commands(self, scratch: Path) -> Iterator[list[str]]:
+        job, build, port = self._job, self._build, self._copy.port
+        if build.system is not System.HIPCC:
+            yield from make_commands(job) if build.system is System.MAKE else cmake_commands(job, port)
+            return
+        call = file_call(build.path, port, job)
+        plan = make_plan(call, job.rocm, build.settings, is_ported=build.as_ported)
+        if port is build.port:
+            for remark in call.remarks:
+                self._say(f"hipport: {remark.severity}: {remark}")
+            for finding in plan.findings:
+                if not finding.routine and not Path(finding.path).resolve().is_relative_to(job.copy.resolve()):
+                    self._say(str(finding))
+        yield from plan.commands(scratch)
+
+    def _judged(self) -> BuildOutcome:
+        job, new = self._job, self._new_products()
+        made = sorted({*new, *self._record.up_to_date(job.arguments)})
+        if not made:
+            return BuildOutcome(f"{self._build.system} exited with status 0, but made no program, library or object")
+        code = {name: device_code(job.copy / name) for name in made}
+        if for_nvidia := [name for name in made if code[name].for_nvidia]:
+            return BuildOutcome(f"{for_nvidia[0]} was built for NVIDIA GPUs, so the build still reaches nvcc")
+        self._record.save(job.arguments, made)
+        return BuildOutcome("", tuple(made), not new, any(item.present for item in code.values()))

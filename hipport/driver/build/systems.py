@@ -3,11 +3,12 @@
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.buildfiles.dispatch import is_build_file
 from hipport.errors import HipportError
 from hipport.nvcc.libraries import LIBRARIES
 from hipport.nvcc.table import Mode
@@ -17,6 +18,7 @@ from hipport.project.tree import TreePort
 from hipport.syntax.code import Code
 from hipport.text.source import Source
 from hipport.text.suffixes import is_header, language_of
+from hipport.toolchain.commands import core_count
 from hipport.toolchain.cuda import ROOT_VARIABLES
 from hipport.toolchain.hipcc import FOR_AMD
 from hipport.toolchain.rocm import Rocm, is_front
@@ -38,6 +40,15 @@ class Job(NamedTuple):
     arguments: Sequence[str]
     afresh: bool = False
     """What lies in the copy was built for other targets."""
+    in_parallel: bool = True
+    """On all cores, unless the user says how many."""
+    keep_going: bool = False
+    variables: Environment = {}
+
+
+def systems_in(folder: Path, arguments: Sequence[str]) -> list[System]:
+    has_makefile = any((folder / name).is_file() for name in _MAKEFILES) or not {"-f", "-C"}.isdisjoint(arguments)
+    return [System.CMAKE] * (folder / "CMakeLists.txt").is_file() + [System.MAKE] * has_makefile
 
 
 def system_for(path: Path, chosen: str | None, arguments: Sequence[str]) -> System:
@@ -45,9 +56,7 @@ def system_for(path: Path, chosen: str | None, arguments: Sequence[str]) -> Syst
         if not language_of(path.name) or is_header(path.name):
             raise HipportError(f"{path}: name a source file to compile, or the project's folder")
         return System.HIPCC
-    has_makefile = any((path / name).is_file() for name in _MAKEFILES) or not {"-f", "-C"}.isdisjoint(arguments)
-    present = {System.CMAKE: (path / "CMakeLists.txt").is_file(), System.MAKE: has_makefile}
-    system = next((system for system, found in present.items() if found and chosen in (None, system)), None)
+    system = next((system for system in systems_in(path, arguments) if chosen in (None, system)), None)
     if system is None:
         wanted = {None: "Makefile or CMakeLists.txt", "make": "Makefile", "cmake": "CMakeLists.txt"}[chosen]
         raise HipportError(f"{path}: has no {wanted}; name one source file, or use `hipport port` and your own build")
@@ -58,10 +67,27 @@ def system_for(path: Path, chosen: str | None, arguments: Sequence[str]) -> Syst
 
 def make_commands(job: Job) -> list[list[str]]:
     again = ["--always-make"] if job.afresh else []
-    return [["make", "-C", str(job.copy), *again, f"GPU_TARGETS={' '.join(job.targets)}", *job.arguments]]
+    options = [*again, *_jobs(job), *["--keep-going"] * job.keep_going]
+    return [["make", "-C", str(job.copy), *options, f"GPU_TARGETS={' '.join(job.targets)}", *job.arguments]]
 
 
-def cmake_commands(job: Job, port: TreePort) -> list[list[str]]:
+def _jobs(job: Job) -> list[str]:
+    said = [*job.arguments, *os.environ.get("MAKEFLAGS", "").split()]
+    is_chosen = any(re.match(r"-[a-z]*j|--jobs|--parallel", word) for word in said)
+    is_chosen |= "CMAKE_BUILD_PARALLEL_LEVEL" in os.environ
+    return [f"-j{core_count()}"] if job.in_parallel and not is_chosen else []
+
+
+def build_file(path: Path, system: System, port: TreePort) -> str:
+    """The name of the file that a build starts from."""
+    if system is System.HIPCC:
+        return path.resolve().relative_to(port.root).as_posix()
+    tops = _MAKEFILES if system is System.MAKE else ("CMakeLists.txt",)
+    return next(name for name in (*tops, *filter(is_build_file, port.names), *port.names) if name in port.names)
+
+
+def cmake_commands(job: Job, port: TreePort) -> Iterator[list[str]]:
+    """The second is known once the first has run."""
     is_taken = any(name.partition("/")[0] == "build" for name in port.names)
     folder = str(job.copy / ("build-hip" if is_taken else "build"))
     configuring, building = _split_cmake_arguments(job.arguments)
@@ -70,8 +96,9 @@ def cmake_commands(job: Job, port: TreePort) -> list[list[str]]:
         f"-DGPU_TARGETS={';'.join(job.targets)}",
         f"-DCMAKE_HIP_COMPILER={job.rocm.llvm_tool('clang++')}",
     ]
-    configure = ["cmake", "--no-warn-unused-cli", "-S", str(job.copy), "-B", folder, *definitions, *configuring]
-    return [configure, ["cmake", "--build", folder, *building]]
+    yield ["cmake", "--no-warn-unused-cli", "-S", str(job.copy), "-B", folder, *definitions, *configuring]
+    keep_going = ["--", "-k", "0"] if Path(folder, "build.ninja").exists() else ["--", "-k"]
+    yield ["cmake", "--build", folder, *_jobs(job), *building, *(keep_going if job.keep_going else ())]
 
 
 def _split_cmake_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -104,8 +131,10 @@ def file_call(path: Path, port: TreePort, job: Job) -> Translation:
     return call._replace(arguments=(*call.arguments, *links), output=str(output))
 
 
-def environment(rocm: Rocm) -> Environment:
+def environment(job: Job) -> Environment:
     """The build sees stock ROCm, as it will without hipport: the fronts of `hipport env` are taken away."""
+    rocm = job.rocm
+    clang_options = "+-Qunused-arguments +-fdiagnostics-absolute-paths" + " +-ferror-limit=0" * job.keep_going
     folders = [folder for folder in os.get_exec_path() if not is_front(Path(folder, "nvcc"))]
     fronts = (name for name in ROOT_VARIABLES if is_front(Path(os.environ.get(name, ""), "bin", "nvcc")))
     prefixes = filter(None, (str(rocm.root), os.environ.get("CMAKE_PREFIX_PATH")))
@@ -115,4 +144,8 @@ def environment(rocm: Rocm) -> Environment:
         "ROCM_PATH": str(rocm.root),
         "PATH": os.pathsep.join(dict.fromkeys([*folders, str(rocm.root / "bin")])),
         "CMAKE_PREFIX_PATH": os.pathsep.join(prefixes),
+        # The rest concerns messages alone: those of parallel jobs stay apart, and clang's name their files in full.
+        "MAKEFLAGS": f"{os.environ.get('MAKEFLAGS', '')} --output-sync=target",
+        "CCC_OVERRIDE_OPTIONS": f"{os.environ.get('CCC_OVERRIDE_OPTIONS', '#')} {clang_options}",
+        **job.variables,
     }

@@ -12,8 +12,6 @@ from hipport.driver.plan import Plan, header_options, make_plan, refuse_impossib
 from hipport.errors import BuildError, HipportError
 from hipport.execution import positions
 from hipport.execution.amd.retarget import prepare, retarget
-from hipport.execution.build_cache import cached, digest
-from hipport.execution.commands import call, header_names, host_features, read_dependencies, together
 from hipport.execution.compilers import CompiledFile, DeviceModule
 from hipport.execution.places import Place
 from hipport.execution.program import Program
@@ -22,6 +20,15 @@ from hipport.nvcc.table import Mode
 from hipport.nvcc.translation import Input, Translation, translate
 from hipport.programs import Command
 from hipport.text.findings import Severity
+from hipport.toolchain.build_cache import cached, digest
+from hipport.toolchain.commands import (
+    call,
+    dependency_options,
+    header_names,
+    host_features,
+    read_dependencies,
+    together,
+)
 from hipport.toolchain.rocm import require_rocm
 from hipport.toolchain.targets import installed_targets
 
@@ -69,24 +76,23 @@ class HipCompilers:
         if self._program.is_ported and file.language == "c++":
             file = file._replace(language="hip")
         plan = self._plan(Translation((*self._call.options, file), Mode.COMPILE))
-        headers = header_names([source.parent, *map(Path, plan.call.include_dirs)])
-        texts = [result.data for result in plan.ported]
-        key = (
-            self._place,
-            plan._replace(ported=()),
-            texts,
-            DEFAULT_OPTIONS,
-            Path.cwd(),
-            self._describe_kernels,
-            headers,
-        )
-        try:
-            folder = cached(key, partial(self._compile, file, plan))
-        except BuildError as error:
-            blocked = [str(finding) for finding in plan.findings if finding.severity is Severity.ERROR]
-            raise BuildError("\n".join([*blocked, str(error)])) from None
+        while True:
+            try:
+                folder = self._cached(file, plan)
+                break
+            except BuildError as error:
+                blocked = [str(finding) for finding in plan.findings if finding.severity is Severity.ERROR]
+                if (better := plan.repaired(str(error))) is None:
+                    raise BuildError("\n".join([*blocked, str(error)])) from None
+                plan = better
         needs_ir = file.language == "hip" and (self._place.is_emulated or self._describe_kernels)
         return CompiledFile(folder / "host.o", folder / "device.ll" if needs_ir else None, tuple(plan.findings))
+
+    def _cached(self, file: Input, plan: Plan) -> Path:
+        headers = header_names([Path(file.path).parent, *map(Path, plan.call.include_dirs)])
+        texts = [result.data for result in plan.ported]
+        call = plan.call, plan.rocm, plan.targets, DEFAULT_OPTIONS, Path.cwd()
+        return cached((self._place, call, texts, self._describe_kernels, headers), partial(self._compile, file, plan))
 
     def _plan(self, call: Translation) -> Plan:
         return make_plan(call, self._rocm, self._program.settings, is_ported=self._program.is_ported)
@@ -97,9 +103,7 @@ class HipCompilers:
 
         def run(output: str, targets: tuple[str, ...], *step: str) -> list[Path]:
             rule = work / f"{output}.d"
-            # -MD would leave out the device pass, which can read other headers than the host's.
-            listing = ("-dependency-file", str(rule), "-MT", output, "-sys-header-deps")
-            options = [*(word for option in listing for word in ("-Xclang", option)), *identity, *step]
+            options = [*dependency_options(rule), *identity, *step]
             for command in plan._replace(targets=targets).making(work / output, *options).commands(work.parent):
                 call(command)
             return read_dependencies(rule)

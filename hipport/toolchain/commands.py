@@ -53,6 +53,12 @@ def host_features() -> tuple[str, ...]:
     return ("-mfma", "-mf16c") if {"fma", "f16c"} <= flags else ()
 
 
+def dependency_options(rule: Path) -> list[str]:
+    """With these, the last pass of a compile lists all that it reads. -MD would list nothing for a device pass."""
+    listing = ("-dependency-file", str(rule), "-MT", "output", "-sys-header-deps")
+    return [word for option in listing for word in ("-Xclang", option)]
+
+
 def read_dependencies(rule: Path) -> list[Path]:
     """The prerequisites in a file that a compiler's -MD has written."""
     text = os.fsdecode(rule.read_bytes()).replace("\\\n", " ")

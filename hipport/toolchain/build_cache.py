@@ -13,8 +13,8 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hipport.toolchain.cache import cache_dir
@@ -32,7 +32,7 @@ def cached(key: object, make: Callable[[Path], Iterable[Path]]) -> Path:
     """The folder with the step's result. On a miss, `make` fills a new folder and returns the files that it read."""
     root = cache_dir() / _FORMAT
     root.mkdir(parents=True, exist_ok=True)
-    steering = sorted(item for item in os.environ.items() if re.fullmatch(_COMPILER_VARIABLES, item[0]))
+    steering = _steering()
     name = digest((key, steering) if steering else key)
     record = root / f"{name}.json"
     # Whoever comes second waits for the first and then finds its result.
@@ -47,6 +47,24 @@ def cached(key: object, make: Callable[[Path], Iterable[Path]]) -> Path:
         folder, inputs = _make(root, name, make)
         record.write_text(json.dumps(inputs))
         return folder
+
+
+@contextmanager
+def kept_folder(key: object) -> Iterator[Path]:
+    """A folder that is as its last user left it, if that was recently. One process has it at a time."""
+    root = cache_dir() / _FORMAT
+    folder = root / f"kept-{digest((key, _steering()))}"
+    root.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        folder.mkdir(exist_ok=True)
+        folder.touch()
+        _remove_unused(root)
+        yield folder
+
+
+def _steering() -> list[tuple[str, str]]:
+    return sorted(item for item in os.environ.items() if re.fullmatch(_COMPILER_VARIABLES, item[0]))
 
 
 def _make(root: Path, name: str, make: Callable[[Path], Iterable[Path]]) -> tuple[Path, list[str]]:

@@ -1,0 +1,49 @@
+"""Positions in a ported file: as a compiler counts them, as they are, and as they were in the user's file."""
+
+import re
+from difflib import SequenceMatcher
+
+from hipport.text.source import STDIN, Source
+
+_LONGEST_ALIGNED = 1000
+
+
+def _segments(source: Source) -> list[tuple[int, int]]:
+    """The first line of each stretch that `#line` numbers anew, with its number."""
+    markers = re.finditer(rb"(?:^|(?<=[\r\n]))#line (\d+)", source.data) if b"#line" in source.data else ()
+    return [(1, 1), *((source.position(marker.start())[0] + 1, int(marker[1])) for marker in markers)]
+
+
+def line_count(source: Source) -> int:
+    return source.position(len(source.data))[0]
+
+
+def offset_of(ported: Source, line: int, column: int) -> int | None:
+    """The offset of what a compiler calls this line and column."""
+    end = line_count(ported) + 1
+    for first, number in reversed(_segments(ported)):
+        if 0 <= line - number < end - first:
+            start, stop = ported.line_span(first + line - number)
+            return min(start + max(column - 1, 0), stop - 1) if start < stop else None
+        end = first
+    return None
+
+
+def users_position(original: Source, ported: Source, offset: int) -> tuple[int, int]:
+    """The line and the column in the original. A source's port adds lines only ahead of its code."""
+    line, column = ported.position(offset)
+    old_line = max(line - (line_count(ported) - line_count(original)), 1)
+    old, new = original.data[slice(*original.line_span(old_line))], ported.data[slice(*ported.line_span(line))]
+    if old != new and len(new) <= _LONGEST_ALIGNED:
+        blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        places = (at + (column - 1 - start) * (kind == "equal") for kind, at, _, start, end in blocks if column <= end)
+        column = next(places, 0) + 1
+    return old_line, min(column, max(len(old), 1))
+
+
+def shown_line(source: Source, line: int) -> int:
+    """Piped text has passed the filter, whose `#line` gives the numbers of the user's file."""
+    if source.path != STDIN:
+        return line
+    first, number = max(segment for segment in _segments(source) if segment[0] <= line)
+    return number + line - first

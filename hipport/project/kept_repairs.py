@@ -1,0 +1,118 @@
+"""Keep repairs in a ported copy or branch, so that a later port without a compiler can make them again.
+
+`hipport_compat/repairs/NAME.json` is `{"version": 1, "port", "edits", "helpers", "findings"}`. `port` is the SHA-256 of
+the file's port without repairs, to which alone they apply. An edit is `[start, end, text]` with the bytes as Latin-1,
+and a finding `[rule, offset, message]`.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from hipport.compat.headers import FOLDER, helper_text, is_known
+from hipport.errors import HipportError
+from hipport.project.compiled import Repairs
+from hipport.project.line_matching import kept_lines
+from hipport.project.tree import TreePort
+from hipport.syntax.code import Code
+from hipport.text.edits import Edit, apply_edits
+from hipport.text.findings import Severity, finding_at
+from hipport.text.source import Source
+from hipport.text.suffixes import is_source
+
+RECORDS = f"{FOLDER}/repairs/"
+FORMAT_VERSION = 1
+_RENAMED = rb"\b(\w+)_own\b"
+
+
+def with_repairs(port: TreePort, repairs: Mapping[str, Repairs]) -> TreePort:
+    """The port with more repairs, each on top of those that it has."""
+    files, merged = dict(port.files), dict(port.repairs)
+    for name, new in repairs.items():
+        files |= {name: new.after, **{f"{FOLDER}/{helper}": helper_text(helper) for helper in new.helpers}}
+        old = merged.get(name, Repairs(new.before, new.before))
+        merged[name] = Repairs(old.before, new.after, old.findings + new.findings, tuple({*old.helpers, *new.helpers}))
+    findings = [*port.findings, *(finding for new in repairs.values() for finding in new.findings)]
+    return port._replace(files=files, findings=findings, repairs=merged)
+
+
+def records_of(port: TreePort) -> dict[str, bytes]:
+    """By the names that they have in a ported tree."""
+    return {f"{RECORDS}{name}.json": _record(repairs) for name, repairs in port.repairs.items()}
+
+
+def records_in(copy: Path) -> dict[str, bytes]:
+    files = (path for path in (copy / RECORDS).rglob("*.json") if path.is_file())
+    return {path.relative_to(copy).as_posix(): path.read_bytes() for path in files}
+
+
+class Kept(NamedTuple):
+    port: TreePort
+    """With the repairs that still apply."""
+    records: dict[str, bytes]
+    """To be stored with it. Those that no longer apply stay, so that each port says so until one is compiled."""
+    lost: list[str]
+    """The files that have changed since they were repaired, or that use a name which a repair has changed."""
+
+
+def keep(port: TreePort, records: Mapping[str, bytes], read: Callable[[str], Source] | None = None) -> Kept:
+    """Make recorded repairs again, unless the port has been compiled and so has its own."""
+    if not records or port.compiled:
+        return Kept(port, records_of(port), [])
+    read = read or (lambda name: Source.read(port.root / name, name))
+    names = {name for name in port.names if f"{RECORDS}{name}.json" in records and name not in port.repairs}
+    found = {name: _restored(read(name), port, records[f"{RECORDS}{name}.json"]) for name in sorted(names)}
+    port = with_repairs(port, {name: repairs for name, repairs in found.items() if repairs})
+    stale = {name: records[f"{RECORDS}{name}.json"] for name, repairs in found.items() if not repairs}
+    left = {f"{RECORDS}{name}.json": record for name, record in stale.items()}
+    return Kept(port, left | records_of(port), sorted({*stale, *_with_old_names(port, read)}))
+
+
+def _with_old_names(port: TreePort, read: Callable[[str], Source]) -> Iterator[str]:
+    """A new use of a renamed type would quietly get HIP's."""
+    old = {
+        name
+        for before, after, _, _ in port.repairs.values()
+        for name in {*re.findall(_RENAMED, after)} - {*re.findall(_RENAMED, before)}
+    }
+    for name in (name for name in port.names if old and is_source(name) and name not in port.repairs):
+        with suppress(HipportError):  # A link that leads nowhere.
+            if any(word in read(name).data for word in old) and not old.isdisjoint(Code(read(name)).words):
+                yield name
+
+
+def _record(repairs: Repairs) -> bytes:
+    stored = {
+        "version": FORMAT_VERSION,
+        "port": hashlib.sha256(repairs.before).hexdigest(),
+        "edits": [[start, end, text.decode("latin-1")] for start, end, text in _edits(repairs.before, repairs.after)],
+        "helpers": sorted(repairs.helpers),
+        "findings": [[finding.rule, finding.offset, finding.message] for finding in repairs.findings],
+    }
+    return json.dumps(stored).encode() + b"\n"
+
+
+def _edits(before: bytes, after: bytes) -> Iterator[Edit]:
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    starts = [0, *accumulate(map(len, old))]
+    for (last_old, last_new), (next_old, next_new) in pairwise([(-1, -1), *kept_lines(old, new), (len(old), len(new))]):
+        if next_old - last_old > 1 or next_new - last_new > 1:
+            yield Edit(starts[last_old + 1], starts[next_old], b"".join(new[last_new + 1 : next_new]))
+
+
+def _restored(original: Source, port: TreePort, record: bytes) -> Repairs | None:
+    before = port.files.get(original.path, original.data)
+    try:
+        stored = json.loads(record)
+        if stored["version"] != FORMAT_VERSION or stored["port"] != hashlib.sha256(before).hexdigest():
+            return None
+        after = apply_edits(before, [Edit(start, end, text.encode("latin-1")) for start, end, text in stored["edits"]])
+        notes = (finding_at(original, at, rule, Severity.NOTE, text) for rule, at, text in stored["findings"])
+        return Repairs(before, after, tuple(notes), tuple(filter(is_known, stored["helpers"])))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None  # It is reported as lost, and the next compile writes it anew.
