@@ -36,6 +36,7 @@ from hipport.report.summary import counted, summarize
 @click.pass_context
 def command(
     ctx: click.Context,
+    /,
     path: Path,
     output: Path | None,
     in_place: bool,

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from hipport.buildfiles.dispatch import is_build_file
@@ -43,7 +44,7 @@ class Job(NamedTuple):
     in_parallel: bool = True
     """On all cores, unless the user says how many."""
     keep_going: bool = False
-    variables: Environment = {}
+    variables: Environment = MappingProxyType({})
 
 
 def systems_in(folder: Path, arguments: Sequence[str]) -> list[System]:
