@@ -46,5 +46,10 @@ def build(
     if on_ported:
         on_ported(port, copied, remarks)
     job = Job(Path(output).absolute(), rocm, settings.effective_targets, arguments)
-    port = keep(port, records_in(job.copy)).port
-    return run_build(Build(source, port, settings, chosen, job, hipify == "only", copied.kept), log)[0]
+    kept = keep(port, records_in(job.copy))
+    changed = [*copied.written, *kept.lost]
+    request = Build(source, kept.port, settings, chosen, job, hipify == "only", copied.kept, changed=changed)
+    outcome, port = run_build(request, log)
+    if kept.lost and not outcome.failure:
+        write_copy(port._replace(compiled=outcome.compiled), job.copy)  # Which drops the records that are out of date.
+    return outcome

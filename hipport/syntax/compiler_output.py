@@ -103,12 +103,13 @@ class _Reader:
             self._add(Message(text, found["path"] or "", int(found["line"] or 0)))
 
     def _placed(self, message: Message, kind: str) -> None:
+        if kind.isspace():  # GCC's "required from here", which comes between an error and its includes.
+            self._leading_notes.append(message)
+            return
         # A compiler does not repeat the includes while it stays in one file.
         if self._includers:
             self._includers_of[message.path], self._includers = tuple(self._includers), []
-        if kind.isspace():  # GCC's "required from here", which comes before its error.
-            self._leading_notes.append(message)
-        elif kind == "note":
+        if kind == "note":
             self._notes.append(message)
         elif kind == "warning":
             self._notes, self._leading_notes = [], []

@@ -39,11 +39,14 @@ class Record:
         except (OSError, ValueError, KeyError, TypeError):
             pass  # It holds nothing that the next build cannot find out again.
 
+    @property
+    def products(self) -> set[str]:
+        return {name for names in self._made.values() for name in names}
+
     def up_to_date(self, arguments: Sequence[str]) -> list[str]:
         """The files, still there, that the same request made before or that this one names."""
-        earlier = {name for names in self._made.values() for name in names}
         goals = _goals(arguments)
-        wanted = self._made.get(json.dumps(goals)) or [name for name in earlier if Path(name).name in goals]
+        wanted = self._made.get(json.dumps(goals)) or [name for name in self.products if Path(name).name in goals]
         return [name for name in wanted if (self._folder / name).exists()]
 
     def save(self, arguments: Sequence[str], made: Sequence[str]) -> None:

@@ -46,6 +46,8 @@ class Build(NamedTuple):
     """The files that the user has changed in the copy."""
     is_thorough: bool = False
     """Go on after an error, to find the others."""
+    changed: Collection[str] = ()
+    """The files that have been written to the copy since its last build."""
 
 
 def run_build(build: Build, say: Callable[[str], None]) -> tuple[BuildOutcome, TreePort]:
@@ -63,6 +65,7 @@ class _Runner:
         self._held: list[str] = []
 
     def run(self) -> tuple[BuildOutcome, TreePort]:
+        self._catch_up_with(self._build.changed)
         outcome, errors = self._attempt()
         while outcome.failure and self._can_do_better(errors):
             outcome, errors = self._attempt()
@@ -84,8 +87,7 @@ class _Runner:
         if repairs := {} if build.as_ported else self._copy.repair(errors):
             for finding in (finding for file in repairs.values() for finding in file.findings):
                 self._say(str(shown(self._copy.port, finding)))
-            if build.system is System.MAKE and any(map(may_be_included, repairs)):
-                self._discard_products()
+            self._catch_up_with(repairs)
         elif job.in_parallel and build.system is System.MAKE and all(map(self._may_be_a_race, errors)):
             self._job = job._replace(in_parallel=False)
         elif build.is_thorough and not job.keep_going and errors:
@@ -99,11 +101,11 @@ class _Runner:
         text = error.error.text
         return "not found" in text or "No such file" in text or not self._copy.is_in_a_source(error)
 
-    def _discard_products(self) -> None:
+    def _catch_up_with(self, changed: Collection[str]) -> None:
         """Many a Makefile does not know that its objects depend on headers."""
-        earlier = self._record.up_to_date(self._job.arguments)
-        for name in {*self._new_products(), *earlier}.difference(self._copy.port.names):
-            (self._job.copy / name).unlink()
+        if self._build.system is System.MAKE and any(map(may_be_included, changed)):
+            for name in {*self._new_products(), *self._record.products}.difference(self._copy.port.names):
+                (self._job.copy / name).unlink(missing_ok=True)
 
     def _new_products(self) -> list[str]:
         return [name for name, time in compiled_files(self._job.copy).items() if self._before.get(name) != time]

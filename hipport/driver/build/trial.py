@@ -126,7 +126,9 @@ def _compiles(port: TreePort, sources: set[str], job: Job, commands: Path | None
 
 
 def _judged(port: TreePort, compiled: Compiled, errors: Sequence[Finding], left_out: set[str]) -> TreePort:
-    findings = [*port.findings, *(finding for finding in errors if finding.rule == RULE)]
+    # By file, since compiles end in any order. Within one the compiler's order stays: its first error is the cause.
+    left = sorted((finding for finding in errors if finding.rule == RULE), key=lambda finding: finding.path)
+    findings = [*port.findings, *left]
     return port._replace(findings=findings, compiled=compiled._replace(left_out=tuple(sorted(left_out))))
 
 
