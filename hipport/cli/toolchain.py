@@ -1,10 +1,14 @@
 """`hipport toolchain`: get a ROCm to compile with."""
 
+import shlex
 import sys
 
 import click
 
-from hipport.toolchain.rocm import cached_root, find_rocm, require_rocm
+from hipport.database.releases import DEFAULT_RELEASE, RELEASES
+from hipport.toolchain.rocm import find_rocm, require_rocm
+
+RELEASE = click.Choice(list(RELEASES))
 
 
 @click.group()
@@ -13,29 +17,35 @@ def command() -> None:
 
 
 @command.command()
-def path() -> None:
+@click.option("--release", type=RELEASE, help="The first ROCm of this release instead.")
+def path(release: int | None) -> None:
     """Print the root of the ROCm in use."""
-    click.echo(require_rocm().root)
+    click.echo(require_rocm(release).root)
 
 
 @command.command()
+@click.option("--release", type=RELEASE, help=f"Which ROCm. Default: {DEFAULT_RELEASE}.")
 @click.option("--mirror", metavar="URL", help="The Debian mirror to fetch from. Default: the one that apt uses.")
 @click.option("--force", is_flag=True, help="Unpack afresh, even if there is a ROCm already.")
-def install(mirror: str | None, force: bool) -> None:
+def install(release: int | None, mirror: str | None, force: bool) -> None:
     """Unpack a compile-only ROCm into the cache, without root.
 
-    It compiles and links HIP programs but cannot run them. Nothing is fetched if there is a ROCm already.
+    It compiles and links HIP programs but cannot run them. Nothing is fetched if there is a ROCm already, of the
+    release if one is given. Releases lie side by side, and ROCM_PATH chooses among them.
     HIPPORT_CACHE chooses another cache folder.
     """
     from hipport.toolchain.install import installer
 
-    rocm = find_rocm()
-    if force or rocm is None or rocm.root == cached_root():
+    rocm = find_rocm(release)
+    if force or rocm is None or rocm.is_cached:
         with ProgressLine() as progress:
-            unpacked = installer.install(cached_root(), mirror, progress, force=force)
-        click.echo(f"ROCm with HIP {unpacked.version} is ready in {unpacked.root}")
-    if rocm and rocm.root != cached_root():
-        click.echo(f"hipport uses the ROCm in {rocm.root}, found through {rocm.origin}")
+            rocm = installer.install(release or DEFAULT_RELEASE, mirror, progress, force=force)
+        click.echo(f"ROCm with HIP {rocm.version} is ready in {rocm.root}")
+    used = find_rocm()
+    if used and not (used.is_cached and used.root == rocm.root):
+        click.echo(f"hipport uses the ROCm in {used.root}, found through {used.origin}")
+    if used and used.root != rocm.root:
+        click.echo(f"To use ROCm {rocm.release}: export ROCM_PATH={shlex.quote(str(rocm.root))}")
 
 
 class ProgressLine:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hipport import programs
+from hipport.database.releases import DEFAULT_RELEASE, RELEASES
 from hipport.errors import HipportError
 from hipport.toolchain.cache import cache_dir
 
@@ -37,6 +38,17 @@ class Rocm(NamedTuple):
         lines = header.read_text().splitlines() if header.is_file() else []
         macros = {words[1]: words[2] for words in map(str.split, lines) if len(words) == 3}
         return ".".join(filter(None, (macros.get(f"HIP_VERSION_{part}") for part in ("MAJOR", "MINOR", "PATCH"))))
+
+    @property
+    def release(self) -> int | None:
+        """The major version, or None if the headers are missing."""
+        major = self.version.partition(".")[0]
+        return int(major) if major.isdecimal() else None
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether it lies where `hipport toolchain install` puts one, however it was found."""
+        return self.root in map(cached_root, RELEASES)
 
     def llvm_tool(self, name: str) -> Path:
         """A program of the LLVM that hipcc drives, such as `clang++` or `opt`."""
@@ -73,20 +85,26 @@ def is_front(program: Path) -> bool:
     return (program.resolve().parent / FRONTS_MARKER).exists()
 
 
-def cached_root() -> Path:
-    """Where `hipport toolchain install` puts its ROCm."""
-    return cache_dir() / "rocm"
+def cached_root(release: int) -> Path:
+    """Where `hipport toolchain install` puts a release. An install cannot be moved, so these names must not change."""
+    return cache_dir() / ("rocm" if release == 6 else f"rocm-{release}")
 
 
-def find_rocm() -> Rocm | None:
+def install_command(release: int | None) -> str:
+    return INSTALL_COMMAND if release is None else f"{INSTALL_COMMAND} --release {release}"
+
+
+def find_rocm(release: int | None = None) -> Rocm | None:
     """Try ROCM_PATH, PATH, the usual install places and then the cache, so that an installed ROCm always wins."""
-    return next((rocm for rocm in _candidates() if rocm.hipcc.is_file() and not is_front(rocm.hipcc)), None)
+    present = (rocm for rocm in _candidates() if rocm.hipcc.is_file() and not is_front(rocm.hipcc))
+    return next((rocm for rocm in present if release is None or rocm.release == release), None)
 
 
-def require_rocm() -> Rocm:
-    if rocm := find_rocm():
+def require_rocm(release: int | None = None) -> Rocm:
+    if rocm := find_rocm(release):
         return rocm
-    raise HipportError(f"hipcc was not found; run `{INSTALL_COMMAND}`, or set ROCM_PATH to an installed ROCm")
+    missing, command = "hipcc" if release is None else f"ROCm {release}", install_command(release)
+    raise HipportError(f"{missing} was not found; run `{command}`, or set ROCM_PATH to an installed ROCm")
 
 
 def _candidates() -> Iterator[Rocm]:
@@ -95,11 +113,12 @@ def _candidates() -> Iterator[Rocm]:
     if hipcc := which_real("hipcc"):
         # AMD's packages link /usr/bin/hipcc to the real root.
         yield Rocm(hipcc.resolve().parent.parent, "PATH")
-    versioned = sorted(Path("/opt").glob("rocm-[0-9]*"), key=_release, reverse=True)
+    versioned = sorted(Path("/opt").glob("rocm-[0-9]*"), key=_version_in_name, reverse=True)
     for root in (Path("/opt/rocm"), *versioned, Path("/usr/local"), Path("/usr")):
         yield Rocm(root, "a usual install place")
-    yield Rocm(cached_root(), "hipport's cache")
+    for release in dict.fromkeys((DEFAULT_RELEASE, *RELEASES)):
+        yield Rocm(cached_root(release), "hipport's cache")
 
 
-def _release(root: Path) -> list[int]:
+def _version_in_name(root: Path) -> list[int]:
     return [int(part) for part in root.name.removeprefix("rocm-").split(".") if part.isdecimal()]

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hipport import programs
+from hipport.database.releases import OLDEST_ROCM, RELEASES
 from hipport.errors import HipportError
 from hipport.toolchain import cuda
-from hipport.toolchain.rocm import INSTALL_COMMAND, Rocm, cached_root, find_rocm
+from hipport.toolchain.rocm import INSTALL_COMMAND, Rocm, cached_root, find_rocm, install_command
 from hipport.toolchain.targets import installed_targets
 
-OLDEST_ROCM = (6, 4)
 LIBRARY_HEADERS = {
     "hipBLAS": "hipblas/hipblas.h",
     "hipBLASLt": "hipblaslt/hipblaslt.h",
@@ -49,14 +49,15 @@ def survey() -> list[Part]:
     """In the order in which missing parts are worth adding."""
     rocm = find_rocm()
     tools = [_program(name) for name in ("g++", "make", "cmake", "git")]
-    return [*_rocm(rocm), *tools, _nvcc(), _amd_gpu(rocm), _nvidia_gpu()]
+    return [*_rocm(rocm), *_other_releases(rocm), *tools, _nvcc(), _amd_gpu(rocm), _nvidia_gpu()]
 
 
 def _rocm(rocm: Rocm | None) -> list[Part]:
     if rocm is None:
         return [Part("ROCm", False, "not found", INSTALL_COMMAND)]
     where = f"in {rocm.root}, found through {rocm.origin}"
-    repair = f"{INSTALL_COMMAND} --force" if rocm.root == cached_root() else "repair it, or set ROCM_PATH to another"
+    reinstall = (f"{install_command(each)} --force" for each in RELEASES if rocm.root == cached_root(each))
+    repair = next(reinstall, "repair it, or set ROCM_PATH to another")
     if not (rocm.version and _starts(rocm.hipcc)):
         return [Part("ROCm", False, f"{where}, but hipcc does not start or has no headers", repair)]
     if tuple(map(int, rocm.version.split(".")[:2])) < OLDEST_ROCM:
@@ -72,6 +73,17 @@ def _rocm(rocm: Rocm | None) -> list[Part]:
         Part("libraries", not missing, libraries, "install those of ROCm's libraries that your code uses"),
         Part("hipify-perl", bool(hipify), str(hipify or "not found, so `build` makes no second pass")),
     ]
+
+
+def _other_releases(used: Rocm | None) -> list[Part]:
+    """Nothing needs a second release, so a missing one has no remedy."""
+    return [_release(each) for each in RELEASES if used and used.release != each]
+
+
+def _release(release: int) -> Part:
+    if rocm := find_rocm(release):
+        return Part(f"ROCm {release}", True, f"HIP {rocm.version} in {rocm.root}; set ROCM_PATH to that to use it")
+    return Part(f"ROCm {release}", False, f"not found; `{install_command(release)}` adds it")
 
 
 def _starts(hipcc: Path) -> bool:
@@ -96,7 +108,7 @@ def _nvcc() -> Part:
 
 def _amd_gpu(rocm: Rocm | None) -> Part:
     targets = ", ".join(installed_targets())
-    if targets and rocm and rocm.root == cached_root():
+    if targets and rocm and rocm.is_cached:
         return Part("AMD GPU", False, f"{targets}, but this ROCm only compiles", "install AMD's own ROCm packages")
     return Part("AMD GPU", bool(targets), targets or "none")
 

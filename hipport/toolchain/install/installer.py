@@ -14,7 +14,7 @@ from hipport.errors import HipportError
 from hipport.toolchain.install import host
 from hipport.toolchain.install.layout import UNPACKED, Layout
 from hipport.toolchain.install.packages import Archive, Package
-from hipport.toolchain.rocm import Rocm
+from hipport.toolchain.rocm import Rocm, cached_root
 
 LAYOUT_VERSION = 1
 RECEIPT = "hipport-install.json"
@@ -41,8 +41,9 @@ def is_installed(root: Path) -> bool:
         return False
 
 
-def install(root: Path, mirror: str | None, progress: Progress, *, force: bool = False) -> Rocm:
-    """Unpack ROCm beside `root` and rename it into place, so that `root` is whole or absent."""
+def install(release: int, mirror: str | None, progress: Progress, *, force: bool = False) -> Rocm:
+    """Unpack a release beside its place in the cache and rename it, so that it is whole or absent."""
+    root = cached_root(release)
     root.parent.mkdir(parents=True, exist_ok=True)
     with _locked(root.with_name(f"{root.name}.lock"), progress):
         if force or not is_installed(root):
@@ -50,7 +51,7 @@ def install(root: Path, mirror: str | None, progress: Progress, *, force: bool =
             if shutil.disk_usage(root.parent).free < SPACE_NEEDED:
                 raise HipportError(f"{root.parent} has under {SPACE_NEEDED >> 20} MB free; set HIPPORT_CACHE elsewhere")
             work = root.with_name(f"{root.name}.partial")
-            stage = _assemble(root, work, mirror or host.debian_mirror(), progress)
+            stage = _assemble(release, root, work, mirror or host.debian_mirror(), progress)
             with suppress(FileNotFoundError):
                 root.rename(work / "replaced")
             stage.rename(root)
@@ -58,8 +59,8 @@ def install(root: Path, mirror: str | None, progress: Progress, *, force: bool =
     return Rocm(root)
 
 
-def _assemble(root: Path, work: Path, mirror: str, progress: Progress) -> Path:
-    archive = Archive(mirror, work / "apt")
+def _assemble(release: int, root: Path, work: Path, mirror: str, progress: Progress) -> Path:
+    archive = Archive(mirror, release, work / "apt")
     progress("Reading the package list")
     archive.update()
     llvm = archive.llvm_version()
@@ -74,10 +75,18 @@ def _assemble(root: Path, work: Path, mirror: str, progress: Progress) -> Path:
     for done, package in enumerate(packages, 1):
         _unpack(downloads / package.file, stage / UNPACKED)
         progress("Unpacking", done / len(packages))
+    require_release(Rocm(stage / UNPACKED / "usr"), release)
     progress("Setting up the compiler")
     Layout(stage, root, llvm, host.multiarch()).arrange()
     (stage / RECEIPT).write_text(json.dumps(_receipt(root)))
     return stage
+
+
+def require_release(unpacked: Rocm, release: int) -> None:
+    """Debian moves a release from suite to suite, and a mirror may lack one."""
+    if unpacked.release != release:
+        found = f"HIP {unpacked.version}" if unpacked.version else "no HIP headers"
+        raise HipportError(f"the mirror has {found} in place of ROCm {release}; try another --release or --mirror")
 
 
 def _download(archive: Archive, packages: list[Package], folder: Path, progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""Choose and fetch ROCm's packages from Debian unstable, through an apt that shares no state with the host's."""
+"""Choose and fetch ROCm's packages from Debian, through an apt that shares no state with the host's."""
 
 import getpass
 import os
@@ -10,6 +10,10 @@ from hipport.errors import HipportError
 from hipport.programs import output_of
 from hipport.toolchain.install.host import KEYRING
 
+SUITES = {6: "sid", 7: "experimental"}
+"""Where Debian keeps each release. What a suite lacks comes from sid."""
+# Only ROCm's own packages are taken from another suite: a newer C library from there would not fit the rest.
+ROCM_PACKAGES = "/^(hip|rocm|lib(amdhip|amd-comgr|hip|hsa|roc|rccl))/"
 DEVELOPMENT = (
     "libamd-comgr-dev",
     "libamdhip64-dev",
@@ -43,19 +47,22 @@ class Package(NamedTuple):
 
 
 class Archive:
-    """Debian unstable at one mirror. Everything that apt writes goes under `work`."""
+    """Debian unstable at one mirror, with one release of ROCm. Everything that apt writes goes under `work`."""
 
-    def __init__(self, mirror: str, work: Path) -> None:
+    def __init__(self, mirror: str, release: int, work: Path) -> None:
         if not re.fullmatch(r"[a-z+]+:[^\s\[\]#]+", mirror):
             raise HipportError(f"{mirror!r} is not the URL of a Debian mirror")
         self._work = work
         for folder in ("lists/partial", "cache/archives/partial", "empty"):
             (work / folder).mkdir(parents=True, exist_ok=True)
-        (work / "sources.list").write_text(f"deb [signed-by={KEYRING}] {mirror} sid main\n")
+        suite = SUITES[release]
+        sources = (f"deb [signed-by={KEYRING}] {mirror} {each} main\n" for each in sorted({"sid", suite}))
+        (work / "sources.list").write_text("".join(sources))
+        (work / "preferences").write_text(f"Package: {ROCM_PACKAGES}\nPin: release {suite}\nPin-Priority: 995\n")
         settings = {
             "Dir::Etc::SourceList": work / "sources.list",
             "Dir::Etc::SourceParts": work / "empty",
-            "Dir::Etc::Preferences": os.devnull,
+            "Dir::Etc::Preferences": work / "preferences",
             "Dir::Etc::PreferencesParts": work / "empty",
             "Dir::State::Lists": work / "lists",
             "Dir::State::status": os.devnull,
