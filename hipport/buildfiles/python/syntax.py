@@ -5,6 +5,7 @@ import re
 import warnings
 
 from hipport.buildfiles.changes import Word
+from hipport.buildfiles.python.encoding import in_ascii
 from hipport.buildfiles.python.lists import Element
 
 
@@ -17,8 +18,8 @@ class Module:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
-                # With ASCII alone, the parser's columns are offsets, and a declared encoding makes no difference.
-                self.tree = ast.parse(re.sub(r"[^\x00-\x7f]", "x", text[start:]))
+                # With ASCII alone, the parser's columns are offsets.
+                self.tree = ast.parse(in_ascii(text[start:]))
             except (RecursionError, MemoryError) as error:
                 raise SyntaxError("too deeply nested") from error
         self.nodes = list(ast.walk(self.tree))
@@ -47,6 +48,16 @@ class Module:
                 pieces = (str(piece.value) if isinstance(piece, ast.Constant) else "{}" for piece in node.values)
                 found.append((node, "".join(pieces)))
         return found
+
+
+def label(node: ast.AST | None) -> str:
+    """What a variable, an attribute or a dictionary's entry is called."""
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name) | ast.Constant(value=str(name)):
+            return name
+        case ast.Subscript(slice=ast.Constant(value=str(key))):
+            return key
+    return ""
 
 
 def _known_start(node: ast.expr) -> str:
