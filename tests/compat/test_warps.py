@@ -105,6 +105,8 @@ def test_project_overloads_and_macros_outrank_min_and_max(rocm, tmp_path):
 # gfx900 has no dot-product instructions, so it takes the software versions.
 @pytest.mark.parametrize(("target", "dialect"), [("gfx900", "c++14"), ("gfx1201", "c++20")])
 def test_helpers_compile_without_warnings(rocm, all_helpers, target, dialect):
+    if rocm.release >= 7:
+        dialect = max(dialect, "c++17")  # Its rocPRIM refuses less, and every build is raised to this.
     options = [f"--offload-arch={target}", f"-std={dialect}", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
     command = hipcc_command(rocm, [*options, "-Wno-unused-command-line-argument", "-I", INCLUDE_DIR, all_helpers])
     done = subprocess.run(command, capture_output=True, text=True)

@@ -36,7 +36,11 @@ def test_links_every_library(unpacked, tmp_path, compiler):
 
 def test_serves_a_cmake_project_that_gxx_links(unpacked, tmp_path):
     environment = {**os.environ, "PATH": f"{unpacked.root / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    options = ["-DCMAKE_HIP_ARCHITECTURES=gfx942", f"-DCMAKE_PREFIX_PATH={unpacked.root}"]
+    options = [
+        "-DCMAKE_HIP_ARCHITECTURES=gfx942",
+        f"-DCMAKE_PREFIX_PATH={unpacked.root}",
+        f"-DRELEASE={unpacked.release}",
+    ]
     run("cmake", "-S", FIXTURES / "toolchain/cmake", "-B", tmp_path, *options, env=environment)
     run("cmake", "--build", tmp_path)
     assert b"amdgcn-amd-amdhsa--gfx942" in (tmp_path / "libkernels.so").read_bytes()

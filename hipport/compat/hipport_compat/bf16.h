@@ -2,15 +2,20 @@
 #ifndef HIPPORT_BF16_H
 #define HIPPORT_BF16_H
 #include "half.h"
+#include "rounding.h"
 
 #ifdef HIPPORT_HAS_FLOAT16
 namespace hipport {
 namespace numeric {
 
-// The bits of the nearest bfloat16, ties to even. Every NaN becomes CUDA's.
-HIPPORT_NUMERIC unsigned short nearest_bfloat16_bits(float x) {
+// A word whose upper half is the nearest bfloat16, ties to even. Every NaN becomes CUDA's.
+HIPPORT_NUMERIC unsigned round_upper_half(float x) {
   const unsigned bits = bit_cast<unsigned>(x);
-  return __builtin_isnan(x) ? 0x7fff : static_cast<unsigned short>((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+  return __builtin_isnan(x) ? 0x7fff0000 : bits + 0x7fff + (bits >> 16 & 1);
+}
+
+HIPPORT_NUMERIC unsigned short nearest_bfloat16_bits(float x) {
+  return static_cast<unsigned short>(round_upper_half(x) >> 16);
 }
 
 }  // namespace numeric
@@ -19,6 +24,21 @@ HIPPORT_NUMERIC unsigned short nearest_bfloat16_bits(float x) {
 
 #ifdef __HIPCC__
 #include <hip/hip_bf16.h>
+
+// ROCm 7 converts through the compiler's __bf16, for which host code calls these two. libgcc has them only since
+// GCC 13, and any compiler may do the link, so each object brings its own.
+#if HIP_VERSION_MAJOR >= 7 && !defined(__HIP_DEVICE_COMPILE__)
+extern "C" inline __attribute__((used, visibility("hidden"))) __bf16 __truncsfbf2(float x) {
+  using namespace hipport::numeric;
+  const unsigned bits = bit_cast<unsigned>(x);
+  const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
+  return bit_cast<__bf16>(static_cast<unsigned short>(is_nan ? bits >> 16 | 0x40 : nearest_bfloat16_bits(x)));
+}
+
+extern "C" inline __attribute__((used, visibility("hidden"))) __bf16 __truncdfbf2(double x) {
+  return __truncsfbf2(hipport::numeric::odd_float(x));
+}
+#endif
 
 // ROCm 6.4 orders pairs by comparing a.x with both halves of b.
 #define HIPPORT_PAIR_OPERATOR(OPERATOR)                                                                          \

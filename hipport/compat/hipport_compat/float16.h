@@ -43,7 +43,14 @@ HIPPORT_NUMERIC __hip_bfloat16 float2bfloat16_rn(float x) { return numeric::narr
 HIPPORT_NUMERIC __hip_bfloat162 bfloat162_of(__hip_bfloat16 low, __hip_bfloat16 high) { return {low, high}; }
 
 HIPPORT_NUMERIC __hip_bfloat162 floats2bfloat162_rn(float low, float high) {
+  // From release 22, clang would spend moves on taking these targets' registers apart into halves.
+#if defined(__GFX11__) && __clang_major__ >= 22
+  constexpr unsigned upper_halves = 0x07060302;
+  return numeric::bit_cast<__hip_bfloat162>(
+      __builtin_amdgcn_perm(numeric::round_upper_half(high), numeric::round_upper_half(low), upper_halves));
+#else
   return {float2bfloat16_rn(low), float2bfloat16_rn(high)};
+#endif
 }
 
 HIPPORT_NUMERIC __hip_bfloat162 float2bfloat162_rn(float x) { return floats2bfloat162_rn(x, x); }

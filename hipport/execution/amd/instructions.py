@@ -27,7 +27,7 @@ _WITHOUT_EFFECT = (
     r"|amdgcn\.(?:s\.wait|s\.nop|s\.setprio|s\.prefetch|sched\.|iglp|buffer\.wbinv|s\.dcache))"
 )
 _DIFFERENT_ON_HOST = (
-    r"llvm\.(?:amdgcn\..*|m(?:in|ax)num\.f\d+|fma\.f16|(?:debug)?trap|read(?:cycle|steady)counter|read_register\..*)"
+    r"llvm\.(?:amdgcn\..*|m(?:in|ax)num\.b?f\d+|fma\.f16|(?:debug)?trap|read(?:cycle|steady)counter|read_register\..*)"
 )
 
 

@@ -128,6 +128,14 @@ float hipport_llvm_maxnum_f32(float a, float b) { return maximum(a, b); }
 double hipport_llvm_maxnum_f64(double a, double b) { return maximum(a, b); }
 uint32_t hipport_llvm_maxnum_f16(uint32_t a, uint32_t b) { return to_half(maximum(from_half(a), from_half(b))); }
 
+// ROCm 7 widens with a cast, so the optimiser takes the extreme of two such floats in bf16 itself.
+uint32_t hipport_llvm_minnum_bf16(uint32_t a, uint32_t b) {
+  return bits_as<uint32_t>(minimum(bits_as<float>(a << 16), bits_as<float>(b << 16))) >> 16;
+}
+uint32_t hipport_llvm_maxnum_bf16(uint32_t a, uint32_t b) {
+  return bits_as<uint32_t>(maximum(bits_as<float>(a << 16), bits_as<float>(b << 16))) >> 16;
+}
+
 // Through float, as the host would do it, this would round twice.
 uint32_t hipport_llvm_fma_f16(uint32_t a, uint32_t b, uint32_t c) {
   return to_half(from_half(a) * from_half(b) + from_half(c));
