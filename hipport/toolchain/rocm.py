@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,7 +98,7 @@ def install_command(release: int | None) -> str:
 
 def find_rocm(release: int | None = None) -> Rocm | None:
     """Try ROCM_PATH, PATH, the usual install places and then the cache, so that an installed ROCm always wins."""
-    present = (rocm for rocm in _candidates() if rocm.hipcc.is_file() and not is_front(rocm.hipcc))
+    present = (_behind_pip(rocm) for rocm in _candidates() if rocm.hipcc.is_file() and not is_front(rocm.hipcc))
     return next((rocm for rocm in present if release is None or rocm.release == release), None)
 
 
@@ -113,11 +115,30 @@ def _candidates() -> Iterator[Rocm]:
     if hipcc := which_real("hipcc"):
         # AMD's packages link /usr/bin/hipcc to the real root.
         yield Rocm(hipcc.resolve().parent.parent, "PATH")
+    if Path(sys.prefix, "bin", "rocm-sdk").is_file():
+        yield Rocm(Path(sys.prefix), "hipport's own Python environment")
     versioned = sorted(Path("/opt").glob("rocm-[0-9]*"), key=_version_in_name, reverse=True)
     for root in (Path("/opt/rocm"), *versioned, Path("/usr/local"), Path("/usr")):
         yield Rocm(root, "a usual install place")
     for release in dict.fromkeys((DEFAULT_RELEASE, *RELEASES)):
         yield Rocm(cached_root(release), "hipport's cache")
+
+
+def _behind_pip(found: Rocm) -> Rocm:
+    """What pip puts in an environment's bin/ only starts the real hipcc, and the programs beside it know where that is.
+
+    `rocm-sdk` names the tree with all headers, which it unpacks at the first call. Without `rocm[devel]` it fails, and
+    hipconfig names the smaller tree that holds the compiler.
+    """
+    folder = found.hipcc.parent
+    if (folder / "rocm-sdk").is_file() and not (found.include / "hip").is_dir():
+        for program, *arguments in (("rocm-sdk", "path", "--root"), ("hipconfig", "--rocmpath")):
+            with suppress(programs.MissingProgramError):
+                answer = programs.run([folder / program, *arguments], environment={"ROCM_PATH": None})
+                rocm = Rocm(Path(os.fsdecode(answer.stdout).strip()), f"{found.origin}, as pip installed it")
+                if answer.status == 0 and rocm.hipcc.is_file():
+                    return rocm
+    return found
 
 
 def _version_in_name(root: Path) -> list[int]:

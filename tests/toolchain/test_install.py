@@ -8,8 +8,9 @@ import sys
 import pytest
 from support import hipport, write_files
 
+from hipport.errors import HipportError
 from hipport.toolchain.install import host, installer
-from hipport.toolchain.rocm import find_rocm
+from hipport.toolchain.rocm import Rocm, find_rocm
 
 needs_apt = pytest.mark.skipif(not (shutil.which("apt-get") and host.KEYRING.exists()), reason="not a Debian host")
 
@@ -71,3 +72,10 @@ def test_without_apt_it_says_how_to_get_rocm(environment):
 )
 def test_advice_fits_the_system(system, name, expected):
     assert expected in host.advice(system, {"ID": name})
+
+
+def test_a_mirror_with_another_release_is_refused(tmp_path):
+    write_files(tmp_path, {"include/hip/hip_version.h": "#define HIP_VERSION_MAJOR 7\n#define HIP_VERSION_MINOR 2\n"})
+    installer.require_release(Rocm(tmp_path), 7)
+    with pytest.raises(HipportError, match=r"has HIP 7\.2 in place of ROCm 6"):
+        installer.require_release(Rocm(tmp_path), 6)

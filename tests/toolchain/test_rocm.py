@@ -1,11 +1,15 @@
+import os
+import shlex
+import shutil
 import subprocess
 
 import pytest
-from support import write_files
+from support import hipport, write_files
 
+from hipport.compat.headers import FOLDER, INCLUDE_DIR
 from hipport.errors import HipportError
 from hipport.toolchain.hipcc import hipcc_command
-from hipport.toolchain.rocm import FRONTS_MARKER, Rocm, find_rocm
+from hipport.toolchain.rocm import FRONTS_MARKER, Rocm, cached_root, find_rocm
 from hipport.toolchain.targets import installed_targets
 
 
@@ -45,3 +49,37 @@ def test_installed_targets(tmp_path):
 def test_arguments_that_hipcc_would_not_keep_as_text_are_refused(tmp_path, argument):
     with pytest.raises(HipportError):
         hipcc_command(Rocm(tmp_path), [argument])
+
+
+def test_a_release_is_chosen_among_those_that_are_there(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"HIPPORT_CACHE": str(tmp_path), "PATH": ""})
+    if find_rocm():
+        pytest.skip("this machine has a ROCm of its own")
+    for release in (7, 6):
+        root = rocm_at(cached_root(release))
+        write_files(root, {"include/hip/hip_version.h": f"#define HIP_VERSION_MAJOR {release}\n"})
+        assert find_rocm().root == root
+        assert hipport("toolchain", "path", "--release", release, env=os.environ).stdout == f"{root}\n"
+    shutil.rmtree(cached_root(7))
+    missing = hipport("toolchain", "path", "--release", 7, env=os.environ)
+    assert missing.returncode == 2
+    assert "hipport toolchain install --release 7" in missing.stderr
+
+
+@pytest.mark.parametrize("has_devel", [True, False])
+def test_every_search_finds_the_rocm_behind_pips_launchers(rocm, tmp_path, has_devel):
+    root = shlex.quote(str(rocm.root))
+    launchers = {name: f'#!/bin/sh\nexec {root}/bin/{name} "$@"\n' for name in ("hipcc", "hipconfig")}
+    launchers["rocm-sdk"] = f'#!/bin/sh\n[ "$*" = "path --root" ] && {str(has_devel).lower()} && echo {root}\n'
+    for script in write_files(tmp_path / "venv/bin", launchers).iterdir():
+        script.chmod(0o755)
+    environment = {**os.environ, "ROCM_PATH": "", "PATH": f"{tmp_path}/venv/bin:{os.environ['PATH']}"}
+    files = {
+        "Makefile": f"include {INCLUDE_DIR / FOLDER}/rocm.mk\nall:\n\t@echo $(ROCM_PATH)\n",
+        "find.cmake": f'include("{INCLUDE_DIR / FOLDER}/rocm.cmake")\nhipport_use_rocm()\n'
+        'execute_process(COMMAND echo "${ROCM_PATH}")\n',
+    }
+    write_files(tmp_path, files)
+    assert hipport("toolchain", "path", env=environment).stdout == f"{rocm.root}\n"
+    for command in (["make"], ["cmake", "-P", "find.cmake"]):
+        assert subprocess.check_output(command, cwd=tmp_path, env=environment, text=True) == f"{rocm.root}\n"

@@ -11,7 +11,7 @@ from typing import Protocol
 
 from hipport import programs
 from hipport.errors import HipportError
-from hipport.toolchain.install import host
+from hipport.toolchain.install import host, libomp
 from hipport.toolchain.install.layout import UNPACKED, Layout
 from hipport.toolchain.install.packages import Archive, Package
 from hipport.toolchain.rocm import Rocm, cached_root
@@ -56,6 +56,7 @@ def install(release: int, mirror: str | None, progress: Progress, *, force: bool
                 root.rename(work / "replaced")
             stage.rename(root)
             shutil.rmtree(work)
+        libomp.replace_stub(root)  # Also in an install by an earlier hipport.
     return Rocm(root)
 
 
