@@ -1,6 +1,6 @@
 """The tables in mappings/: what each CUDA name and header becomes.
 
-A file holds one library, with the columns of `Row`. docs/architecture.md describes them.
+A file holds one library, with the columns of `Row`. CONTRIBUTING.md describes them.
 """
 
 import re
@@ -20,6 +20,11 @@ class Row(NamedTuple):
     note: str
     library: str
     """The stem of the file that holds the row."""
+    releases: tuple[int, ...] = ()
+    """The major releases of ROCm that have the target, if not all do. This column may be left out."""
+
+    def is_in(self, release: int | None) -> bool:
+        return not self.releases or release in self.releases
 
     @property
     def is_blocked(self) -> bool:
@@ -43,8 +48,12 @@ def mappings_dir() -> Path:
 
 
 def _parse(library: str, line: bytes) -> Row:
-    cuda, hip, kind, status, needs, origin, note = [*line.decode().split("\t"), *[""] * 6][:7]
-    return Row(cuda, hip, kind, status, tuple(filter(None, needs.replace(" ", "").split(","))), origin, note, library)
+    cuda, hip, kind, status, needs, origin, note, releases = [*line.decode().split("\t"), *[""] * 7][:8]
+    return Row(cuda, hip, kind, status, _listed(needs), origin, note, library, tuple(map(int, _listed(releases))))
+
+
+def _listed(column: str) -> tuple[str, ...]:
+    return tuple(filter(None, column.replace(" ", "").split(",")))
 
 
 class Database:

@@ -10,6 +10,7 @@ from hipport.porter.prelude import helpers_for, prelude
 from hipport.porter.splices import joined_names
 from hipport.rules.analysis.branches import nvidia_only, unseen
 from hipport.rules.analysis.native import is_native_hip
+from hipport.rules.analysis.references import references
 from hipport.rules.registry import branch_rule, source_rules
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Context, Unit
@@ -56,7 +57,9 @@ def _attempt(unit: Unit) -> Ported | _Rewording:
         return _Rewording(edits, [])
     steering = read_steering(unit.source, unit.code.comments)
     findings = settled(unit.source.data, _findings(unit, source_rules(), steering))
-    unit.blocked = sorted(finding.offset for finding in findings if finding.severity is Severity.ERROR)
+    errors = [finding.offset for finding in findings if finding.severity is Severity.ERROR]
+    # A branch that builds with every release of ROCm is better than one that needs a certain one.
+    unit.blocked = sorted([*errors, *(item.start for item in unit.analysis(references) if item.row.releases)])
     if choices := settled(unit.source.data, _findings(unit, [branch_rule()], steering)):
         edits = [edit for finding in choices for edit in finding.edits]
         return _Rewording(edits, shown(choices, steering, unit.settings))

@@ -1,5 +1,6 @@
 """What every row of mappings/ has to keep to, and the checks against outside sources."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -29,9 +30,9 @@ def cuda(nvcc):
     return read_cuda(nvcc.include)
 
 
-def test_each_line_has_seven_columns():
+def test_each_line_has_seven_columns_and_perhaps_its_releases():
     lines = [line for path in mappings_dir().glob("*.tsv") for line in path.read_text().splitlines()]
-    assert [line for line in lines if line.count("\t") != 6] == []
+    assert [line for line in lines if not re.fullmatch(r"([^\t]*\t){6}[^\t]*(\t([\d,]+|releases))?", line)] == []
 
 
 def test_a_name_has_one_row(rows):
@@ -45,6 +46,10 @@ def test_a_name_has_one_row(rows):
         pytest.param(lambda row: row.status in ("ok", "note", "warning", "blocked"), id="known status"),
         pytest.param(lambda row: row.status == "ok" or row.note, id="a finding has a text"),
         pytest.param(lambda row: not (row.is_blocked and row.hip), id="blocked has no target"),
+        pytest.param(
+            lambda row: not row.releases or (row.status == "warning" and row.note.startswith("needs ROCm ")),
+            id="says which release it needs",
+        ),
         pytest.param(
             lambda row: all((INCLUDE_DIR / FOLDER / need).is_file() for need in filter(is_helper, row.needs)),
             id="needs exist",

@@ -11,15 +11,18 @@ from hipport.compat.headers import FOLDER, INCLUDE_DIR, is_helper, with_siblings
 from hipport.database.rows import Database
 from hipport.errors import HipportError
 from hipport.toolchain.libclang import parse
+from tools.derive_mappings.headers import read_hip
 
 # Switches that the user defines, macros that come only with an option or in the device pass, and what is no name.
 NOT_DECLARED = r"(__)?HIP_NO_\w+|HIPCUB_STDERR|__HIPCC_RTC__|__CLANG_RDC__|HIPPORT_DEVICE_ARCH|inline|__attribute__.*"
 
 
 @pytest.fixture(scope="module")
-def rows():
-    """The rows with a target. A name that stays and warns says that only some ROCm releases have it."""
-    ported = (row for row in Database() if row.hip and not re.fullmatch(NOT_DECLARED, row.hip))
+def rows(rocm):
+    """The rows with a target in this release. A name that stays and warns says that only some of RCCL's have it."""
+    ported = (
+        row for row in Database() if row.is_in(rocm.release) and row.hip and not re.fullmatch(NOT_DECLARED, row.hip)
+    )
     return [row for row in ported if not (row.hip == row.cuda and row.status == "warning" and row.library == "nccl")]
 
 
@@ -103,3 +106,10 @@ def test_each_folder_of_headers_exists(rows, rocm):
     patterns = [row.hip for row in rows if row.kind == "header" and "*" in row.hip]
     assert patterns
     assert [pattern for pattern in patterns if not any(rocm.include.glob(re.sub(r"\*.*", "*", pattern)))] == []
+
+
+def test_a_target_that_needs_another_release_does_not_compile(rocm):
+    absent = [row for row in Database() if not row.is_in(rocm.release)]
+    assert [row.hip for row in absent if row.kind == "header" and (rocm.include / row.hip).exists()] == []
+    declared = read_hip(rocm.include)
+    assert [row.hip for row in absent if row.hip in declared] == []

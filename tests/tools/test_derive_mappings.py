@@ -24,6 +24,9 @@ int cudaMemcpy(int rows, int columns);
 int cudaGraphCreate(int flags = 0);
 int cudaOccupancyMaxActiveClusters();
 int ncclCommSplit();
+int cudaStreamGetId();
+int cudaThreadExit();
+int cudaFree(const void* pointer);
 """
 HIP = """
 enum { HIP_SUCCESS };
@@ -38,6 +41,8 @@ int hipMemcpy(int columns, int rows);
 int hipGraphCreate(int flags);
 int hipMemAdvise(int device);
 """
+ONLY_6 = "int hipThreadExit(); int hipFree(const void* pointer);"
+ONLY_7 = "int hipStreamGetId(); int hipFree(void* pointer);"
 CURATED = Row("cuMemAlloc", "hipport::memAlloc", "function", "note", "driver.h", "curated", "is kept")
 
 
@@ -54,7 +59,7 @@ def rows(tmp_path_factory):
         12: api(CUDA + "int cudaMemAdvise(int device);", folder),
         13: api(CUDA + "int cudaMemAdvise(int device, int flags);", folder),
     }
-    derive_tables(folder, generations, api(HIP, folder))
+    derive_tables(folder, generations, {6: api(HIP + ONLY_6, folder), 7: api(HIP + ONLY_7, folder)})
     return {row.cuda: row for path in folder.glob("*.tsv") for row in read_rows(path)}
 
 
@@ -82,6 +87,9 @@ def test_a_name_becomes_the_hip_name_of_the_same_thing(rows, cuda, hip):
         ("cudaGraphCreate", "warning", "default for argument 1"),
         ("cudaMemAdvise", "warning", "in CUDA 13 takes 2 arguments"),
         ("ncclCommSplit", "warning", "keeps its name"),
+        ("cudaStreamGetId", "warning", "needs ROCm 7.2 and does not compile with 6.4"),
+        ("cudaThreadExit", "warning", "needs ROCm 6.4 and does not compile with 7.2"),
+        ("cudaFree", "warning", "on ROCm 7 takes void const*"),
         ("cublasOperation_t", "ok", "other values"),
         ("cufftHandle", "ok", "a pointer in HIP"),
         ("cudaOccupancyMaxActiveClusters", "blocked", "thread block clusters"),
@@ -99,3 +107,10 @@ def test_a_curated_row_stays_and_serves_its_versioned_name(rows):
 
 def test_generic_words_guards_and_names_that_are_gone_get_no_row(rows):
     assert not {"MAJOR_VERSION", "CUBLAS_API_H_", "cuStale"} & rows.keys()
+
+
+def test_a_row_names_its_releases_unless_all_have_the_target(rows):
+    assert {row.cuda: row.releases for row in rows.values() if row.releases} == {
+        "cudaStreamGetId": "7",
+        "cudaThreadExit": "6",
+    }

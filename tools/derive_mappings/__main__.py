@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from hipport.database.releases import RELEASES
 from hipport.database.rows import mappings_dir
 from hipport.toolchain.cache import cache_dir
 from hipport.toolchain.rocm import require_rocm
@@ -22,12 +23,12 @@ from tools.derive_mappings.headers import GENERATIONS, fetch_cuda, read_cuda, re
 def main(cuda_headers: Path | None, coverage_only: bool) -> None:
     """Rewrite the derived rows in mappings/, keeping the curated ones, and the coverage table."""
     if not coverage_only:
-        hip = read_hip(require_rocm().include)
+        releases = {release: read_hip(require_rocm(release).include) for release in RELEASES}
         if cuda_headers is None:
             cuda_headers = cache_dir() / "cuda-headers"
             fetch_cuda(cuda_headers)
         generations = {generation: read_cuda(cuda_headers / str(generation)) for generation in GENERATIONS}
-        derive_tables(mappings_dir(), generations, hip)
+        derive_tables(mappings_dir(), generations, releases)
     write_coverage()
 
 

@@ -9,6 +9,7 @@ from tools.derive_mappings.comparing import became_pointer, renumbered, reordere
 from tools.derive_mappings.declarations import Api, Declaration
 from tools.derive_mappings.libraries import INTERNAL, LIBRARIES, OTHER_HEADERS, Library
 from tools.derive_mappings.matching import Matcher, synonyms
+from tools.derive_mappings.releases import for_every_release
 from tools.derive_mappings.table import Row, read_rows, write_rows
 
 ADVICE = Path(__file__).with_name("advice.tsv")
@@ -115,13 +116,19 @@ class Deriver:
         )
 
 
-def derive_tables(folder: Path, generations: Mapping[int, Api], hip: Api) -> None:
-    """Rewrite each derived library's file. A name that any file has a curated row for gets no derived one."""
+def derive_tables(folder: Path, generations: Mapping[int, Api], releases: Mapping[int, Api]) -> None:
+    """Rewrite each derived library's file. A name that any file has a curated row for gets no derived one.
+
+    `releases` maps each major release of ROCm to its API.
+    """
     tables = {path.stem: read_rows(path) for path in folder.glob("*.tsv")}
     derived = {library.name for library in LIBRARIES}
     kept = {
         stem: [row for row in rows if row.origin == "curated" or stem not in derived] for stem, rows in tables.items()
     }
-    deriver = Deriver(generations, hip, [row for stem in sorted(kept) for row in kept[stem]])
+    curated = [row for stem in sorted(kept) for row in kept[stem]]
+    derivers = {release: Deriver(generations, hip, curated) for release, hip in sorted(releases.items())}
     for library in LIBRARIES:
-        write_rows(folder / f"{library.name}.tsv", kept.get(library.name, []) + deriver.rows(library))
+        by_name = zip(*(deriver.rows(library) for deriver in derivers.values()), strict=True)
+        rows = [for_every_release(dict(zip(derivers, each, strict=True)), releases) for each in by_name]
+        write_rows(folder / f"{library.name}.tsv", kept.get(library.name, []) + rows)

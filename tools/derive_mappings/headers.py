@@ -51,7 +51,7 @@ def read_cuda(include: Path) -> Api:
 
 def read_hip(include: Path) -> Api:
     """ROCm's headers as a ported file sees them, with the helpers that types are mapped to."""
-    names = [f"{FOLDER}/{helper}" for helper in ("blas_setup.h", "driver.h", "graphs.h")]
+    names = [f"{FOLDER}/{helper}" for helper in ("blas_setup.h", "driver.h", "graphs.h", "memset_nodes.h")]
     names += [name for library in reversed(LIBRARIES) for name in library.hip_headers]
     arguments = ["-x", "c++", "-std=c++17", f"-I{include}", f"-I{INCLUDE_DIR}"]
     unit = parse("all.cpp", arguments, texts={"all.cpp": _includes(names)}, macros=True)

@@ -13,6 +13,11 @@ class Row(NamedTuple):
     needs: str = ""
     origin: str = "derived"
     note: str = ""
+    releases: str = ""
+
+    @property
+    def line(self) -> str:
+        return "\t".join(self if self.releases else self[:-1]) + "\n"
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -23,4 +28,5 @@ def read_rows(path: Path) -> list[Row]:
 def write_rows(path: Path, rows: Iterable[Row]) -> None:
     """Headers and families come first, for the reader; the rest is sorted by name."""
     ordered = sorted(rows, key=lambda row: (row.kind not in ("header", "family"), row.cuda))
-    path.write_text("".join("\t".join(row) + "\n" for row in [Row._fields, *ordered]))
+    heading = Row(*(Row._fields if any(row.releases for row in ordered) else Row._fields[:-1]))
+    path.write_text("".join(row.line for row in [heading, *ordered]))

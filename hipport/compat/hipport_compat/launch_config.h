@@ -21,6 +21,11 @@ typedef struct HIPPORT_NAME(LaunchAttribute) {
     int priority;
     int programmaticStreamSerializationAllowed;
     hipAccessPolicyWindow accessPolicyWindow;
+    int syncPolicy;
+    int memSyncDomain;
+    struct {
+      unsigned char default_, remote;
+    } memSyncDomainMap;
   } val;
 } HIPPORT_NAME(LaunchAttribute);
 
