@@ -7,7 +7,14 @@ from typing import NamedTuple
 from hipport.compat.headers import FOLDER
 from hipport.errors import HipportError
 from hipport.settings import Settings
+from hipport.text.findings import Finding
 from hipport.text.source import Source
+
+
+class PortedCode(NamedTuple):
+    data: bytes
+    findings: list[Finding]
+    helpers: tuple[str, ...]
 
 
 class BuildContext(NamedTuple):
@@ -17,6 +24,8 @@ class BuildContext(NamedTuple):
     """Every file of the project, relative to the root."""
     read: Callable[[str], Source] | None = None
     """Reads a file by its relative path, where the project is not the one on disk."""
+    port_code: Callable[[Source, Settings, str], PortedCode] | None = None
+    """Ports C++ that a build file holds. The string is how an include of a helper begins."""
 
     def text_of(self, path: str) -> str:
         """Another file of the project, or nothing if it is unreadable: porting that file reports the cause."""

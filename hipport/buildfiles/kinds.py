@@ -22,8 +22,13 @@ def is_makefile(path: str) -> bool:
 
 
 def is_cmake(path: str) -> bool:
-    name = _name(path)
+    name = _name(path).removesuffix(".in")
     return name == "cmakelists.txt" or (name.endswith(".cmake") and name != "cmake_install.cmake")
+
+
+def is_cmake_template(path: str) -> bool:
+    """What `configure_file` makes of it lies in the build folder or is installed, away from the helpers."""
+    return is_cmake(path) and _name(path).endswith(".in")
 
 
 def is_python(path: str) -> bool:

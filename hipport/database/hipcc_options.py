@@ -27,6 +27,7 @@ COMMON_OPTIONS = (
     # Warnings that nvcc does not give, and that -Werror would make fatal.
     "-Wno-implicit-const-int-float-conversion",
     "-Wno-unknown-warning-option",
+    "-Wno-pass-failed",
 )
 
 OPTIMISED_KERNELS = ("-Xarch_device", "-O3")
@@ -49,6 +50,21 @@ HOST_ONLY_OPTIONS = ("-O*", *FAST_MATH_OPTIONS[1:], "-fsanitize=*")
 """Options of the host compiler that clang would apply to kernels too, where they change results or speed."""
 
 GCC_ONLY_OPTIONS = ("-fno-gnu-unique", "-fconcepts", "-fno-var-tracking*", "-fopt-info*", "-ftree-vectorizer-verbose=*")
+
+OPENMP_VERSION = "201511"
+"""GCC's value of `_OPENMP`. With a later one, clang's omp.h has variants that clash in the device pass."""
+
+OPENMP_MACRO = ("-U_OPENMP", f"-D_OPENMP={OPENMP_VERSION}")
+"""nvcc defines the macro in both passes. clang does so for the host alone, so the two would see different types."""
+
+OPENMP_OPTIONS = ("-fopenmp", "-fopenmp=libgomp", "-fopenmp=libomp")
+GNU_OPENMP_LIBRARIES = ("-lgomp", "-l:libgomp.*")
+
+LIBOMP_FOLDERS = ("lib", "llvm/lib", "lib/llvm/lib", "lib64", "lib/*-linux-gnu", "lib/llvm-*/lib")
+"""Where, below a ROCm root, AMD and the distributions keep LLVM's OpenMP library."""
+
+THRUST_MARK = "include/thrust/detail/config/config.h"
+"""Every header of rocThrust reads this one, and only a HIP compiler can."""
 
 OPTIONS_WITH_VALUE = (
     *("-Xclang", "-Xarch_*", "-Xpreprocessor", "-Xassembler", "-Xoffload-linker*", "-mllvm", "-MQ", "-MJ", "-target"),

@@ -17,7 +17,9 @@ from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import STDIN, Source
 from hipport.toolchain.hipcc import hipcc_command
+from hipport.toolchain.openmp import with_host_openmp
 from hipport.toolchain.rocm import Rocm
+from hipport.toolchain.thrust import with_thrust_as_hip
 
 _PORTED_LANGUAGES = ("hip", "c++", "c")
 
@@ -42,10 +44,12 @@ class Plan(NamedTuple):
 
     def commands(self, scratch: Path) -> list[list[str]]:
         """To be run in order, as long as they succeed. They read the ported text from `scratch`."""
-        call = self.call
+        call = with_host_openmp(self.call, self.rocm)
         for piped in [file for file in self.ported if file.source.path == STDIN]:
             call = _spooled(call, piped, scratch)
         overlay = overlay_of([file for file in self.ported if file.source.path != STDIN], scratch)
+        if any(b"thrust/" in file.data for file in self.ported):
+            call = with_thrust_as_hip(call, self.rocm, [*header_options(self.rocm), *overlay])
         commands = []
         for step in split(call, scratch):
             if step.mode is Mode.LIBRARY:

@@ -158,6 +158,9 @@ def _for_host_compiler(option: Option, reading: Reading) -> Reading:
             reading = reading._replace(remark=f"loses {word}, which clang does not have")
         elif is_among(word, (*HOST_ONLY_OPTIONS, "-ffp-contract=*")):
             becomes += ["-Xarch_host", word]
+        elif re.match(r"-Werror\b|-pedantic-errors$", word):
+            becomes += re.sub(r"^-Werror$|(?<=-W)error[=-]|-errors$", "", word).split()
+            reading = reading._replace(remark=f"loses the errors of {word}: clang warns about other things than GCC")
         elif word.startswith(("-std=", "-l")):
             becomes += read_option([word]).becomes
         else:

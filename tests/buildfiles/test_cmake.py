@@ -106,7 +106,7 @@ def test_what_needs_no_port_stays(port, written):
         ("cuda_compile_ptx(out a.cu)", "error", "build-unported"),
         ("set_property(TARGET t PROPERTY CUDA_PTX_COMPILATION ON)", "error", "build-unported"),
         ("list(GET CUDA_INCLUDE_DIRS 0 I)\nfile(COPY ${I}/cuda.h DESTINATION .)", "error", "build-path"),
-        ("try_run(a b dir probe.cu)", "error", "build-unported"),
+        ("try_run(a b SOURCE_FROM_FILE a.cu probe.cu)", "warning", "build-probe"),
         ("set(CUDA_NVCC_FLAGS -rdc=${RDC})", "error", "build-option"),
         ("find_package(CUDNN REQUIRED)", "error", "build-library"),
         ("execute_process(COMMAND nvidia-smi -L)", "warning", "build-probe"),

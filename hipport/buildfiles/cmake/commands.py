@@ -11,7 +11,6 @@ from hipport.buildfiles.cmake.syntax import Command, unquoted
 from hipport.buildfiles.cmake.variables import LINKING, Variables, assignment
 from hipport.buildfiles.nvidia_tools import tool_advice
 from hipport.nvcc.libraries import find_library
-from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
 FIND_CUDA = "hipport_find_cuda"
@@ -47,11 +46,6 @@ def port_command(command: Command, variables: Variables, is_own_target: Callable
         yield from _search(command)
     elif command.name in _BLOCKED_COMMANDS:
         yield caveat(command.head, pages.UNPORTED, f"{command.name} {_BLOCKED_COMMANDS[command.name]}", Severity.ERROR)
-    elif command.name in ("try_compile", "try_run") and any(
-        suffixes.has_suffix(value, suffixes.CUDA) for value in command.values
-    ):
-        message = f"{command.name} tells a language by the file's name; give it a .hip file, or set its result yourself"
-        yield caveat(command.head, pages.UNPORTED, message, Severity.ERROR)
     name, assigned = assignment(command)
     if command.name in LINKING or name in variables.libraries:
         for word in map(unquoted, assigned if name else command.arguments[command.name != "link_libraries" :]):
@@ -79,6 +73,8 @@ def _package(command: Command) -> Iterator[Finding]:
         text = f"{_FINDERS[package]}({required}"
         message = f"{package} becomes ROCm, under the same variable names"
         yield replaced(command.head.start, command.arguments[-1].end, text, pages.COMPILER, message, routine=True)
+    elif package == "OpenMP":
+        yield from (renamed(unquoted(word), "CXX", pages.COMPILER) for word in command.arguments if word.text == "CUDA")
     elif advice := _PACKAGES.get(package.lower()):
         severity = Severity.ERROR if "REQUIRED" in command.values else Severity.WARNING
         yield caveat(command.arguments[0], pages.LIBRARY, f"the package {package} is NVIDIA's; {advice}", severity)

@@ -19,7 +19,8 @@ _RENAMES = (
     (r"(\$<(?:COMPILE|LINK)_LANG_AND_ID:)CUDA,(?:Clang,)?NVIDIA(?:,Clang)?", r"\1HIP,Clang"),
     (r"\$<CUDA_COMPILER_ID:(?:Clang,)?NVIDIA(?:,Clang)?", "$<HIP_COMPILER_ID:Clang"),
     (r"\$<CUDA_COMPILER_VERSION>", "${CMAKE_CUDA_COMPILER_VERSION}"),
-    (r"\bOpenMP::OpenMP_CUDA\b", "OpenMP::OpenMP_CXX"),
+    (r"\bOpenMP::OpenMP_CUDA\b", "ROCm::OpenMP"),
+    (r"\bOpenMP_CUDA_(?=[A-Z])", "OpenMP_CXX_"),
 )
 _TOOLKIT = (
     rf"((?:(?<![\w}}./-])|(?<=-[IL])){TOOLKIT_FOLDER}|\$ENV\{{{TOOLKIT_VARIABLE}\}})"

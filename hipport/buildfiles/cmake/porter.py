@@ -6,46 +6,60 @@ from functools import lru_cache
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import caveat, deletes, moved, replaced, span_of, written
-from hipport.buildfiles.cmake.commands import FIND_CUDA, installed_archives, port_command
+from hipport.buildfiles.cmake.commands import installed_archives, port_command
+from hipport.buildfiles.cmake.embedded import TREE, port_embedded
 from hipport.buildfiles.cmake.items import closing_blank_gaps
 from hipport.buildfiles.cmake.names import port_names
 from hipport.buildfiles.cmake.options import port_options
-from hipport.buildfiles.cmake.syntax import Command, parse, unquoted
+from hipport.buildfiles.cmake.preamble import preamble
+from hipport.buildfiles.cmake.probes import port_probe
+from hipport.buildfiles.cmake.syntax import Command, line_before, parse, unquoted
+from hipport.buildfiles.cmake.templates import PREPARE, fills_in_template
+from hipport.buildfiles.cmake.values import Values
 from hipport.buildfiles.cmake.variables import Variables
-from hipport.buildfiles.context import BuildContext, path_to_helpers
-from hipport.buildfiles.kinds import is_cmake
+from hipport.buildfiles.context import BuildContext
+from hipport.buildfiles.kinds import is_cmake, is_cmake_template
 from hipport.syntax.spans import Spans
 from hipport.text.findings import Finding
 
-SUPPORT = ("rocm.cmake", "targets.cmake", "launch.sh")
-
 _ONLY_TEXT = ("message", "option", "cmake_dependent_option", "file")
-_USES_SUPPORT = r"^HIP$|hipport_find_|\$\{(?:ROCM_PATH|HIPCC_COMMAND)\}"
+_USES_SUPPORT = r"^HIP$|hipport_(?:find_|as_hip|prepare_)|ROCm::OpenMP|\$\{(?:ROCM_PATH|HIPCC_COMMAND)\}"
 
 
 def port_cmake(path: str, text: str, context: BuildContext) -> list[Finding]:
     # A project's copy of FindCUDA is no longer called once find_package(CUDA) is gone.
     if re.search(r"(?:^|/)FindCUDA(?:Toolkit)?(?:\.cmake$|/)", path):
         return []
-    script = parse(text)
-    variables = Variables(script.commands)
-    changes = list(installed_archives(script.commands))
-    first_user = None
+    is_template = is_cmake_template(path)
+    script = parse(text, is_template=is_template)
+    variables, values = Variables(script.commands), Values(script.commands)
+    embedded = list(port_embedded(script.commands, values, context))
+    in_code = Spans(span_of(change) for change in embedded if change.edits)
+    users = [change.offset for change in embedded if TREE in written(change)]
+    changes = [*installed_archives(script.commands), *embedded]
     for command in script.commands:
         whole = list(port_command(command, variables, lambda name: name in _declared_targets(context)))
         found = _closing_argument_gaps(command, _with_arguments(command, variables, whole, text), text)
-        if first_user is None and any(re.search(_USES_SUPPORT, written(change)) for change in found):
-            first_user = command
+        probe = list(port_probe(command, values, text))
+        taken = Spans(span_of(change) for change in probe if change.edits)
+        found = [*probe, *(change for change in found if change.offset not in taken and change.offset not in in_code)]
+        if fills_in_template(command, values, context) and f"{PREPARE}(" not in text:
+            call, message = line_before(command, f"{PREPARE}()", text), "the template filled in here now finds ROCm"
+            found.append(replaced(command.head.start, command.head.start, call, pages.COMPILER, message, routine=True))
+        users += [command.head.start] * any(re.search(_USES_SUPPORT, written(change)) for change in found)
         changes += found
     changes += (
         caveat(word, pages.UNPORTED, "hipport cannot parse this part of the file; port what it says about CUDA by hand")
         for word in script.unreadable
         if re.search(r"(?i)cuda|nvcc", word.text)
     )
-    finds_cuda = FIND_CUDA in text or any(FIND_CUDA in (written(change)) for change in changes)
-    needs = (*SUPPORT, "find-cuda.cmake") if finds_cuda else SUPPORT
-    if first_user and not any(command.name == "hipport_use_rocm" for command in script.commands):
-        changes.append(_preamble(path, text, first_user, context, finds_cuda)._replace(needs=needs))
+    if users and not any(command.name == "hipport_use_rocm" for command in script.commands):
+        first_user = next(command for command in reversed(script.commands) if command.head.start <= min(users))
+        used = text + "".join(map(written, changes))
+        changes.append(preamble(path, text, first_user, context, used))
+        if not is_template and re.search(r"(?:\wConfig|-config)\.cmake$", path):
+            message = "once installed, this file cannot include hipport_compat; make it a template for configure_file"
+            changes.append(caveat(first_user.head, pages.UNPORTED, message))
     return changes
 
 
@@ -89,31 +103,3 @@ def _closing_argument_gaps(command: Command, changes: Sequence[Finding], text: s
 def _declared_targets(context: BuildContext) -> set[str]:
     texts = (context.text_of(path) for path in context.files if is_cmake(path))
     return {name for text in texts for name in re.findall(r"(?i:add_library)\s*\(\s*([^\s()]+)\s", text)}
-
-
-def _preamble(path: str, text: str, user: Command, context: BuildContext, finds_cuda: bool) -> Finding:
-    settings = context.settings
-    targets = " ".join(settings.effective_targets)
-    arguments = "TARGETS {} CUDA_VERSION {}.{} CAPABILITY {}{}".format(
-        targets, *settings.cuda_version, *settings.compute_capability
-    )
-    files = ("rocm.cmake", "find-cuda.cmake") if finds_cuda else ("rocm.cmake",)
-    lines = [f'include("${{CMAKE_CURRENT_LIST_DIR}}/{path_to_helpers(path)}/{file}")' for file in files]
-    newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
-    start = _above_comments(text, user.block_start)
-    message = f"this project now builds with ROCm, for CMAKE_HIP_ARCHITECTURES (by default {targets})"
-    preamble = newline.join([*lines, f"hipport_use_rocm({arguments})", ""])
-    return replaced(start, start, preamble, pages.COMPILER, message, routine=True)
-
-
-def _above_comments(text: str, offset: int) -> int:
-    """The start of the comment lines that lead up to a command, unless they open the file or a bracket."""
-    start = text.rfind("\n", 0, offset) + 1
-    if text[start:offset].strip():
-        return offset
-    while start:
-        above = text.rfind("\n", 0, start - 1) + 1
-        if not above or not re.fullmatch(r"#[^\[\]]*", text[above:start]):
-            break
-        start = above
-    return start

@@ -38,9 +38,21 @@ def variables_in(text: str) -> list[str]:
     return re.findall(r"\$\{([\w.+-]+)\}", text)
 
 
-def parse(text: str) -> Script:
+def line_end(text: str) -> str:
+    return "\r\n" if text[: text.find("\n")].endswith("\r") else "\n"
+
+
+def line_before(command: Command, call: str, text: str) -> str:
+    """What to insert at a command's name so that a call comes first, on a line of its own."""
+    start = command.head.start
+    return call + line_end(text) + re.sub(r"\S.*", "", text[text.rfind("\n", 0, start) + 1 : start])
+
+
+def parse(text: str, *, is_template: bool = False) -> Script:
     # The grammar reads UTF-8. No byte beyond ASCII means anything to CMake, so a letter can stand in for each.
     data = re.sub(r"[^\x00-\x7f]", "x", text).encode()
+    if is_template:  # A line such as @PACKAGE_INIT@ becomes commands, and reads as a comment until then.
+        data = re.sub(rb"(?m)^([ \t]*)@(?=\w+@[ \t]*\r?$)", rb"\1#", data)
     root = Parser(Language(tree_sitter_cmake.language())).parse(data + b"\n").root_node
     script = Script([], [])
     for block in root.children:

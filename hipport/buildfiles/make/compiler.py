@@ -24,6 +24,11 @@ def names_nvcc(text: str) -> bool:
     return re.fullmatch(r"""["']?(?:[^-=][^=]*/|\$[({][\w.-]+[)}])?nvcc(?:\.exe|-[\d.]+)?["']?""", text) is not None
 
 
+def names_host_compiler(text: str) -> bool:
+    """Whether a word is a compiler that takes C++, by name or by path."""
+    return re.fullmatch(r"(?:[^-=][^=]*[/-])?(?:(?:g|c|clang)\+\+|gcc|cc|clang)(?:-[\d.]+)?", text) is not None
+
+
 def looks_for_nvcc(text: str) -> bool:
     """Whether a word expands to the path of nvcc, if there is one."""
     return re.fullmatch(_LOOKS_FOR_NVCC, text, re.DOTALL) is not None

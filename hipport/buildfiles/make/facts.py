@@ -10,7 +10,7 @@ from itertools import islice
 
 from hipport.buildfiles.changes import Word
 from hipport.buildfiles.make.commands import commands, program_candidates
-from hipport.buildfiles.make.compiler import comparison_with_nvcc, possible_compilers
+from hipport.buildfiles.make.compiler import comparison_with_nvcc, names_host_compiler, possible_compilers
 from hipport.buildfiles.make.syntax import (
     REFERENCE,
     Kind,
@@ -27,6 +27,8 @@ from hipport.nvcc.libraries import TOOLKIT_FOLDER
 
 TOOLKIT_ITSELF = "<toolkit>"
 """Stands where a variable's name would, for the toolkit's folder written out."""
+
+OPENMP = r"-fopenmp(?![\w-])"
 
 _LISTED_LIBRARIES = (
     r"(?:(?<![\w-])-l|addprefix\s+-l\s*,\s*|patsubst\s+%,\s*-l%,\s*)\$[({]([\w.-]+)|\$[({]([\w.-]+):%=-l%"
@@ -46,6 +48,13 @@ class Fact(Enum):
     IS_SET_FROM_OUTSIDE = auto()
     FOLLOWS_LIBRARY_OPTION = auto()
     HOLDS_COMMA_LIST = auto()
+    HOLDS_HOST_COMPILER = auto()
+    MENTIONS_CUDA = auto()
+    """Of no variable, and without details."""
+    GIVEN_OPENMP = auto()
+    """Of no variable: the possible compilers of the commands that name OpenMP's option."""
+    OPENMP_IN = auto()
+    """Of no variable: those whose values name OpenMP's option."""
     MADE_FROM = auto()
     """Those that its values refer to."""
     GOES_INTO = auto()
@@ -87,6 +96,13 @@ def _each(fact: Fact, names: Iterable[str], detail: str = "") -> _Found:
 
 def _uses(statement: Statement) -> _Found:
     text = statement.body.text
+    if re.search(r"(?i)nvcc|cuda|HIPCC_COMMAND|ROCM_PATH|amdhip64", text):
+        yield Fact.MENTIONS_CUDA, "", ""
+    if re.search(OPENMP, text):
+        yield Fact.OPENMP_IN, "", statement.name
+        for command in commands(words(statement.body)):
+            if any(re.search(OPENMP, word.text) for word in command):
+                yield from ((Fact.GIVEN_OPENMP, "", name) for _, name in possible_compilers(command))
     if "$" not in text:
         return
     if compared := comparison_with_nvcc(statement):
@@ -126,6 +142,7 @@ def _values(statement: Statement) -> _Found:
         Fact.IS_ALWAYS_SET: not statement.conditional,
         Fact.IS_SET_FROM_OUTSIDE: re.search(r"nvcc|NVCC|^\s*/usr/?\s*$|/(?i:cuda)-\$", text),
         Fact.HOLDS_COMMA_LIST: has_comma_list(text),
+        Fact.HOLDS_HOST_COMPILER: any(map(names_host_compiler, text.split()[:2])),
     }
     yield from ((fact, name, "") for fact, is_true in holds.items() if is_true)
     for inner in variables_in(text):

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import replaced, written
 from hipport.buildfiles.context import BuildContext, path_to_helpers
+from hipport.buildfiles.host_thrust import HOST_THRUST, has_host_thrust
+from hipport.buildfiles.make.host import with_launcher, with_libomp
 from hipport.buildfiles.make.paths import ROCM
 from hipport.buildfiles.make.rewriter import COMPILER, Rewriter
 from hipport.buildfiles.make.scope import makefiles_of
@@ -14,7 +16,7 @@ from hipport.buildfiles.make.variables import Variables
 from hipport.errors import HipportError
 from hipport.text.findings import Finding
 
-SUPPORT = ("rocm.mk", "launch.sh")
+_USES_SUPPORT = r"\$\((?:HIP|ROCM_PATH|call hip_)"
 
 
 def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
@@ -24,15 +26,32 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
         rewriter = Rewriter(variables, context.settings)
         changes = [change for statement in statements for change in rewriter.statement(statement)]
         missing = list(_missing_variables(statements, variables))
+        helps_host = variables.mentions_cuda and has_host_thrust(context)
+        changes += _for_host_compiler(statements, variables, helps_host=helps_host)
     except (TooDeepError, RecursionError):
         raise HipportError(f"{path}: references are nested deeper than the limit of {MAX_NESTING}") from None
     new = " ".join(map(written, changes))
-    needs = (*SUPPORT, "device-link.ld") if "$(HIP_DEVICE_LINK)" in new + text else SUPPORT
-    if any(item.kind is Kind.INCLUDE and item.body.text.rstrip().endswith("/rocm.mk") for item in statements):
+    included = ("rocm.mk", "host.mk") if helps_host else ("rocm.mk",)
+    needs = (*included, "launch.sh", *["host.sh"] * helps_host)
+    needs += ("device-link.ld",) * ("$(HIP_DEVICE_LINK)" in new + text)
+    own = {item.body.text.rstrip().rpartition("/")[2]: item for item in statements if item.kind is Kind.INCLUDE}
+    if first := own.get("rocm.mk"):
+        if helps_host and "host.mk" not in own:  # An earlier port had no need of it.
+            line = _newline(text) + _include(path, "host.mk")
+            changes.append(replaced(first.body.end, first.body.end, line, pages.COMPILER, HOST_THRUST, routine=True))
         return [change._replace(needs=needs) for change in changes]
-    if missing or re.search(r"\$\((?:HIP|ROCM_PATH|call hip_)", new):
-        changes.append(_preamble(path, text, context, missing)._replace(needs=needs))
+    if missing or re.search(_USES_SUPPORT, new):
+        lines = [*(_include(path, name) for name in included), *missing]
+        changes.append(_preamble(text, context, lines)._replace(needs=needs))
     return changes
+
+
+def _for_host_compiler(statements: Sequence[Statement], variables: Variables, *, helps_host: bool) -> Iterator[Finding]:
+    for statement in statements:
+        if helps_host:
+            yield from with_launcher(statement, variables)
+        if helps_host or variables.gives_nvcc_openmp:
+            yield from with_libomp(statement, variables)
 
 
 def _missing_variables(statements: Sequence[Statement], variables: Variables) -> Iterator[str]:
@@ -45,14 +64,21 @@ def _missing_variables(statements: Sequence[Statement], variables: Variables) ->
         yield f"NVCC ?= {COMPILER}"  # A parent make may have exported it.
 
 
-def _preamble(path: str, text: str, context: BuildContext, assignments: list[str]) -> Finding:
+def _include(path: str, name: str) -> str:
+    return f"include $(dir {_preamble_own_path(path)}){path_to_helpers(path)}/{name}"
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+
+
+def _preamble(text: str, context: BuildContext, statements: list[str]) -> Finding:
     targets = " ".join(context.settings.effective_targets)
-    include = f"include $(dir {_preamble_own_path(path)}){path_to_helpers(path)}/rocm.mk"
-    lines = [f"GPU_TARGETS ?= {targets}", include, *assignments, ""]
+    lines = [f"GPU_TARGETS ?= {targets}", *statements, ""]
     # A comment that a blank line sets apart is about the file; one that touches a statement is about that statement.
     heading = re.match(r"(?: {3}(?=#))?(?:#.*\n)++[ \t]*\r?\n", text)
     start = heading.end() if heading else 0
-    newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    newline = _newline(text)
     message = f"this Makefile now builds with ROCm, for GPU_TARGETS (by default {targets})"
     return replaced(start, start, newline.join(lines) + newline, pages.COMPILER, message, routine=True)
 

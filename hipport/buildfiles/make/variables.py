@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 
 from hipport.buildfiles.changes import Word
-from hipport.buildfiles.make.compiler import NVCC_ITSELF, possible_compilers
+from hipport.buildfiles.make.compiler import NVCC_ITSELF, names_host_compiler, possible_compilers
 from hipport.buildfiles.make.facts import TOOLKIT_ITSELF, Fact, has_comma_list, headers_owner
 from hipport.buildfiles.make.inquiry import Inquiry, LeadsTo
-from hipport.buildfiles.make.syntax import variables_in
+from hipport.buildfiles.make.syntax import variable_of, variables_in
 from hipport.nvcc.libraries import TOOLKIT_VARIABLE
 
 _BUILT_IN_RULE_FLAGS = {"CC": "CFLAGS", "CXX": "CXXFLAGS"}
@@ -29,6 +29,7 @@ class Variables:
         """Those whose words end up on nvcc's command line."""
         self.library_names = LeadsTo(inquiry, "library", partial(self._holds, Fact.FOLLOWS_LIBRARY_OPTION), goes_into)
         """Those that hold what follows `-l`."""
+        self._host_compilers = LeadsTo(inquiry, "host", self._is_host_compiler, partial(self._about, Fact.STARTS_WITH))
         self._programs = LeadsTo(inquiry, "program", self._is_run, goes_into)
         self._comma_lists = LeadsTo(inquiry, "comma list", partial(self._holds, Fact.HOLDS_COMMA_LIST), made_from)
         self._include_folders = LeadsTo(inquiry, "include folder", self._names_include_folder, made_from)
@@ -38,6 +39,20 @@ class Variables:
     def compiler_index(self, command: Sequence[Word]) -> int | None:
         """Where nvcc stands in a command, if the command runs it."""
         return next((index for index, name in possible_compilers(command) if name in self.compilers), None)
+
+    def runs_host_compiler(self, word: Word) -> bool:
+        return names_host_compiler(word.text) or (variable_of(word.text) or "") in self._host_compilers
+
+    @property
+    def mentions_cuda(self) -> bool:
+        """Whether these Makefiles have anything to do with CUDA, before the port or after it."""
+        return self._holds(Fact.MENTIONS_CUDA, "")
+
+    @cached_property
+    def gives_nvcc_openmp(self) -> bool:
+        """Whether some CUDA file may be compiled with OpenMP."""
+        in_commands = (name in self.compilers for name in self._about(Fact.GIVEN_OPENMP, ""))
+        return any(in_commands) or any(name in self.options for name in self._about(Fact.OPENMP_IN, ""))
 
     def is_set(self, name: str) -> bool:
         return self._holds(Fact.IS_SET, name)
@@ -57,6 +72,9 @@ class Variables:
 
     def _is_run(self, name: str) -> bool:
         return name in _BUILT_IN_RULE_FLAGS or self._holds(Fact.IS_RUN, name)
+
+    def _is_host_compiler(self, name: str) -> bool:
+        return name in _BUILT_IN_RULE_FLAGS or self._holds(Fact.HOLDS_HOST_COMPILER, name)
 
     def _is_compiler(self, name: str) -> bool:
         return name in (NVCC_ITSELF, "HIPCC_COMMAND") or (name == "NVCC" and not self.is_set(name))

@@ -13,6 +13,10 @@
 #include <assert.h>
 #include <math.h>
 #include <string.h>
+#else
+// Unlike CUDA's, hipError_t is [[nodiscard]] and the context calls are deprecated. -Werror must not make that fatal.
+#pragma GCC diagnostic ignored "-Wunused-result"
+#pragma GCC diagnostic warning "-Wdeprecated-declarations"
 #endif
 
 #endif  // HIPPORT_BASE_H

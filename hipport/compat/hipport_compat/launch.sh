@@ -8,6 +8,8 @@
 #   an object that follows a source as one more source.
 # - Optimisation and fast-math options reach host code only. Kernels are optimised, and keep NaN and infinity.
 # - Objects with relocatable device code are device-linked unasked.
+# - Warnings stay warnings. -Werror was meant for the host compiler, and clang warns about other things.
+# - OpenMP is LLVM's throughout. `launch.sh HIPCC --print-libomp` names that library for another linker.
 
 hipcc=$1
 shift
@@ -31,24 +33,30 @@ language_of() {
   case $1 in
     -* | @OBJECTS@ | @ARCHIVES@ | *.so | *.so.*) language= ;;
     @HIP_FILES@) language=${forced:-hip} ;;
-    @CXX_FILES@) language=${forced:-c++} ;;
+    @CXX_FILES@) language=${cxx_as:-${forced:-c++}} ;;
     @C_FILES@) language=${forced:-c} ;;
     *) language=$forced ;;
   esac
 }
 
-# clang needs LLVM's OpenMP library, which not every ROCm has. Without it the pragmas are ignored, and GCC's
-# library serves the omp_ functions.
-openmp_option() {
-  if "$hipcc" -fopenmp -shared -x c /dev/null -o /dev/null >/dev/null 2>&1; then
-    echo -fopenmp
-  else
-    echo "warning: $hipcc cannot link libomp, so OpenMP loops will run on one thread. Install libomp." >&2
-    echo -lgomp
-  fi
+find_libomp() {
+  root=$(dirname "$(dirname "$(readlink -f "$(command -v "$hipcc")")")")
+  set -f
+  for folder in @LIBOMP_FOLDERS@; do
+    set +f
+    for file in "$root"/$folder/libomp.so; do
+      [ -e "$file" ] && printf '%s\n' "$file" && return
+    done
+  done
+  "$hipcc" -fopenmp -shared -x c /dev/null -o /dev/null >/dev/null 2>&1 && echo -lomp
 }
 
-forced='' output=a.out archive='' partial='' debug='' previous=''
+if [ "$1" = --print-libomp ]; then
+  find_libomp
+  exit 0
+fi
+
+forced='' cxx_as='' output=a.out archive='' partial='' debug='' openmp='' previous=''
 for argument do
   case $previous in
     -x) forced=$argument ;;
@@ -58,6 +66,8 @@ for argument do
   case $argument in
     --emit-static-lib) archive=yes ;;
     -r) partial=yes ;;
+    --cxx-as-hip) cxx_as=hip ;;  # from host.sh
+    @OPENMP_OPTIONS@ | @GNU_OPENMP_LIBRARIES@ | -Wl,*-lgomp* | */libgomp.*) openmp=yes ;;
   esac
   previous=$argument
 done
@@ -84,6 +94,10 @@ if [ -n "$archive" ] && [ -z "$languages" ]; then
   exec ar rcs "$output" "$@"
 fi
 
+# clang needs LLVM's OpenMP library, which not every ROCm has. Without it the pragmas are ignored, and GCC's
+# library serves the omp_ functions.
+libomp=${openmp:+$(find_libomp)}
+
 previous=''
 for argument do
   shift
@@ -96,13 +110,26 @@ for argument do
     esac
   else
     case $argument in
-      -x | -o) ;;
+      -x | -o | --cxx-as-hip) ;;
       @HOST_ONLY_OPTIONS@)
         set -- "$@" -Xarch_host "$argument" ;;
       @GCC_ONLY_OPTIONS@) ;;  # GCC's alone
-      -fopenmp) set -- "$@" "$(openmp_option)" ;;
+      @OPENMP_OPTIONS@)
+        if [ -n "$libomp" ]; then
+          set -- "$@" -fopenmp @OPENMP_MACRO@
+        else
+          echo "warning: $hipcc cannot link libomp, so OpenMP loops will run on one thread. Install libomp." >&2
+          set -- "$@" -lgomp
+        fi ;;
+      @GNU_OPENMP_LIBRARIES@) [ -n "$libomp" ] || set -- "$@" "$argument" ;;
+      -Werror) ;;
+      -Werror[=-]*) set -- "$@" "-W${argument#-Werror?}" ;;
+      -pedantic-errors) set -- "$@" -pedantic ;;
       -shared | -lamdhip64 | -lhip* | -lroctx64 | -lrccl) [ -n "$partial" ] || set -- "$@" "$argument" ;;
-      -std=*++*) case $languages in *' c '*) ;; *) set -- "$@" "$argument" ;; esac ;;
+      -std=*++*)
+        # ROCm's libraries and the helper headers need C++17.
+        case $argument in *++98 | *++0[3x] | *++1[1y4]) argument=${argument%??}17 ;; esac
+        case $languages in *' c '*) ;; *) set -- "$@" "$argument" ;; esac ;;
       *)
         language_of "$argument"
         set -- "$@" ${language:+-x "$language"} "$argument" ${language:+-x none} ;;
@@ -113,6 +140,11 @@ done
 
 # hipcc forgets the GPU targets unless the last language named is HIP.
 case $languages in *' hip '*) set -- "$@" -x hip ;; esac
+# First on the line, libomp serves GCC's objects too. With two runtimes, each would see the other's threads as thread 0.
+if [ -n "$libomp" ] && [ -z "$archive$partial" ]; then
+  case $libomp in /*) set -- -Xlinker "-rpath=${libomp%/*}" "$@" ;; esac
+  set -- -Wl,--push-state,--no-as-needed -Xlinker "$libomp" -Wl,--pop-state "$@"
+fi
 [ -n "$relocatable" ] && set -- -fgpu-rdc "$@"
 [ -n "$debug" ] || set -- @OPTIMISED_KERNELS@ "$@"
 

@@ -10,12 +10,17 @@ endif()
 cmake_policy(VERSION 3.21...3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/targets.cmake")
 
-# hipport_use_rocm(TARGETS gfx... CUDA_VERSION 12.4 CAPABILITY 80)
+# Sources that the build writes find the helper headers through this.
+get_filename_component(HIPPORT_TREE "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+set(HIPPORT_TREE "${HIPPORT_TREE}" CACHE INTERNAL "The root of the ported tree")
+
+# hipport_use_rocm(TARGETS gfx... CUDA_VERSION 12.4 CAPABILITY 80 [HOST_THRUST])
 #
 # Comes before the HIP language is enabled. TARGETS is the default for CMAKE_HIP_ARCHITECTURES. The project's tests of
-# the CUDA release and architecture get CUDA_VERSION and CAPABILITY as their answers.
+# the CUDA release and architecture get CUDA_VERSION and CAPABILITY as their answers. HOST_THRUST says that C++ files
+# may include Thrust, and has host.sh look for those.
 function(hipport_use_rocm)
-  cmake_parse_arguments(PARSE_ARGV 0 given "" "CUDA_VERSION;CAPABILITY" TARGETS)
+  cmake_parse_arguments(PARSE_ARGV 0 given HOST_THRUST "CUDA_VERSION;CAPABILITY" TARGETS)
   _hipport_find_root(root)
   _hipport_check_folder("${CMAKE_SOURCE_DIR}")
   _hipport_check_folder("${CMAKE_BINARY_DIR}")
@@ -38,8 +43,11 @@ function(hipport_use_rocm)
 
   # For custom commands, in place of nvcc.
   list(TRANSFORM targets PREPEND "--offload-arch=")
-  set(HIPCC_COMMAND sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/launch.sh" "${root}/bin/hipcc" ${targets}
-      -D__HIP_PLATFORM_AMD__ "-L${root}/lib" PARENT_SCOPE)
+  set(hipcc "${root}/bin/hipcc" ${targets} -D__HIP_PLATFORM_AMD__ "-L${root}/lib")
+  set(HIPCC_COMMAND sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/launch.sh" ${hipcc} PARENT_SCOPE)
+  if(given_HOST_THRUST)
+    set_property(GLOBAL PROPERTY HIPPORT_HOST_LAUNCHER sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/host.sh" ${hipcc} --)
+  endif()
 
   # CMake reads none of these while its CUDA language is off; the project's own tests do.
   set(CMAKE_CUDA_COMPILER_ID NVIDIA PARENT_SCOPE)
@@ -55,7 +63,7 @@ function(hipport_use_rocm)
 
   set_property(GLOBAL PROPERTY HIPPORT_CUDA_VERSION "${given_CUDA_VERSION}")
   get_property(planned GLOBAL PROPERTY HIPPORT_PLANNED)
-  if(NOT planned AND NOT CMAKE_SCRIPT_MODE_FILE)
+  if(NOT planned AND NOT CMAKE_SCRIPT_MODE_FILE AND COMMAND hipport_finish_targets)
     set_property(GLOBAL PROPERTY HIPPORT_PLANNED TRUE)
     cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL hipport_finish_targets)
   endif()
@@ -122,6 +130,11 @@ function(_hipport_find_root result)
     if(_hipport_hipcc)
       file(REAL_PATH "${_hipport_hipcc}" program)
       get_filename_component(root "${program}/../.." ABSOLUTE)
+      # What pip puts on PATH only starts the real hipcc, and the programs beside it know where that is.
+      if(EXISTS "${root}/bin/rocm-sdk" AND NOT EXISTS "${root}/include/hip")
+        execute_process(COMMAND sh -c "./rocm-sdk path --root 2>/dev/null || ./hipconfig --rocmpath"
+                        WORKING_DIRECTORY "${root}/bin" OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE)
+      endif()
     endif()
   endif()
   set(${result} "${root}" PARENT_SCOPE)

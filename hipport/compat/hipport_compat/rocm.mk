@@ -35,7 +35,10 @@ endif
 
 HIPPORT_ROCM := $(or $(call hipport_value,ROCM_PATH),$(call hipport_value,HIPPORT_ROCM))
 ifeq ($(HIPPORT_ROCM),)
-  HIPPORT_FOUND := $(shell hipcc=$$(command -v hipcc) && dirname "$$(dirname "$$(readlink -f "$$hipcc")")")
+  # What pip puts on PATH only starts the real hipcc, and the programs beside it know where that is.
+  HIPPORT_FOUND := $(shell hipcc=$$(command -v hipcc) && bin=$$(dirname "$$(readlink -f "$$hipcc")") && \
+    if [ -x "$$bin/rocm-sdk" ] && [ ! -d "$$bin/../include/hip" ]; \
+    then "$$bin/rocm-sdk" path --root 2>/dev/null || "$$bin/hipconfig" --rocmpath; else dirname "$$bin"; fi)
   HIPPORT_ROCM := $(or $(HIPPORT_FOUND),/opt/rocm)
 endif
 ifeq ($(ROCM_PATH),)
@@ -65,6 +68,13 @@ ifneq ($(findstring $(HIPPORT_COMMA),$(HIPPORT_ROCM)),)
   HIPPORT_RPATH := -Xlinker -rpath=
 endif
 HIP_LDFLAGS = -L$(ROCM_PATH)/lib $(HIPPORT_RPATH)$(ROCM_PATH)/lib -Wl,--allow-shlib-undefined
+
+# Goes in front of a host compiler's -fopenmp or -lgomp. hipcc's objects need LLVM's OpenMP library, which serves
+# GCC's too if it comes first. With two runtimes, each would see the other's threads as thread 0.
+hipport_link_first = -Wl,--push-state,--no-as-needed -Xlinker $1 -Wl,--pop-state \
+  $(if $(findstring /,$1),-Xlinker -rpath=$(subst /libomp.so|,,$1|))
+hipport_link_if_any = $(if $1,$(call hipport_link_first,$(call hipport_escaped,$1)))
+HIP_OPENMP = $(call hipport_link_if_any,$(shell sh $(HIPPORT_HELPERS)/launch.sh $(HIPCC) --print-libomp))
 
 # Some distributions put CUDA's headers where the host compiler finds them unasked.
 hipport_with_headers = $(if $(value $1),$(call hipport_value,$1):)$(HIPPORT_ROCM)/include

@@ -22,6 +22,7 @@ from hipport.nvcc.table import Mode
 from hipport.nvcc.translation import Input, Translation, translate
 from hipport.programs import Command
 from hipport.text.findings import Severity
+from hipport.toolchain.openmp import with_host_openmp
 from hipport.toolchain.rocm import require_rocm
 from hipport.toolchain.targets import installed_targets
 
@@ -145,7 +146,8 @@ class HipCompilers:
             (command,) = plan.commands(output.parent)
             return command
         replaced = {f"-l{library.hip}" for library in LIBRARIES}
-        pairs = zip(("", *self._call.options), self._call.options, strict=False)
+        given = with_host_openmp(self._call, self._rocm).options
+        pairs = zip(("", *given), given, strict=False)
         for_linker = [
             word
             for before, word in pairs

@@ -1,0 +1,51 @@
+"""The lines that give a ported CMake file the helpers' commands."""
+
+import re
+
+from hipport.buildfiles import pages
+from hipport.buildfiles.changes import replaced
+from hipport.buildfiles.cmake.commands import FIND_CUDA
+from hipport.buildfiles.cmake.probes import AS_HIP
+from hipport.buildfiles.cmake.syntax import Command, line_end
+from hipport.buildfiles.cmake.templates import FUNCTIONS, PREPARE
+from hipport.buildfiles.context import BuildContext, path_to_helpers
+from hipport.buildfiles.host_thrust import has_host_thrust
+from hipport.buildfiles.kinds import is_cmake_template
+from hipport.text.findings import Finding
+
+_BEHIND_ROCM_CMAKE = ("targets.cmake", "openmp.cmake", "launch.sh")
+_DEFINED_IN = {FIND_CUDA: "find-cuda.cmake", AS_HIP: "probes.cmake", PREPARE: "package.cmake"}
+
+
+def preamble(path: str, text: str, user: Command, context: BuildContext, used: str) -> Finding:
+    """Goes before the first command that needs it. `used` holds the names of all that the ported file calls."""
+    settings = context.settings
+    targets = " ".join(settings.effective_targets)
+    arguments = "TARGETS {} CUDA_VERSION {}.{} CAPABILITY {}{}".format(
+        targets, *settings.cuda_version, *settings.compute_capability
+    )
+    files = ["rocm.cmake", *(file for name, file in _DEFINED_IN.items() if name in used)]
+    needs = [*files, *_BEHIND_ROCM_CMAKE, *[_DEFINED_IN[FIND_CUDA]] * (PREPARE in used)]
+    lines = [f'include("${{CMAKE_CURRENT_LIST_DIR}}/{path_to_helpers(path)}/{file}")' for file in files]
+    if is_cmake_template(path):
+        lines = [FUNCTIONS]
+    elif has_host_thrust(context):
+        arguments += " HOST_THRUST"
+        needs.append("host.sh")
+    start = _above_comments(text, user.block_start)
+    message = f"this project now builds with ROCm, for CMAKE_HIP_ARCHITECTURES (by default {targets})"
+    new = line_end(text).join([*lines, f"hipport_use_rocm({arguments})", ""])
+    return replaced(start, start, new, pages.COMPILER, message, routine=True)._replace(needs=tuple(needs))
+
+
+def _above_comments(text: str, offset: int) -> int:
+    """The start of the comment lines that lead up to a command, unless they open the file or a bracket."""
+    start = text.rfind("\n", 0, offset) + 1
+    if text[start:offset].strip():
+        return offset
+    while start:
+        above = text.rfind("\n", 0, start - 1) + 1
+        if not above or not re.fullmatch(r"#[^\[\]]*", text[above:start]):
+            break
+        start = above
+    return start

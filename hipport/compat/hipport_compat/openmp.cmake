@@ -1,0 +1,58 @@
+# Host OpenMP in the files that clang compiles. targets.cmake calls these.
+
+# In place of OpenMP::OpenMP_CUDA.
+function(_hipport_import_openmp)
+  if(NOT TARGET ROCm::OpenMP)
+    add_library(ROCm::OpenMP INTERFACE IMPORTED GLOBAL)
+  endif()
+  target_compile_options(ROCm::OpenMP INTERFACE "$<$<COMPILE_LANGUAGE:HIP>:-fopenmp>")
+endfunction()
+
+# nvcc defines _OPENMP in both passes, and clang for the host alone. Where options depend on conditions, so does this.
+function(_hipport_define_openmp target)
+  set(condition "$<BOOL:$<FILTER:$<TARGET_PROPERTY:COMPILE_OPTIONS>,INCLUDE,-fopenmp($|[ =])>>")
+  foreach(configuration None Debug Release RelWithDebInfo MinSizeRel ${CMAKE_BUILD_TYPE})
+    _hipport_flags(flags ${target} HIP ${configuration})
+    if(flags MATCHES "-fopenmp($|[ =])" AND configuration STREQUAL None)
+      set(condition 1)
+    elseif(flags MATCHES "-fopenmp($|[ =])")
+      string(APPEND condition ",$<CONFIG:${configuration}>")
+    endif()
+  endforeach()
+  set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS
+               "$<$<AND:$<COMPILE_LANGUAGE:HIP>,$<OR:${condition}>>:_OPENMP=@OPENMP_VERSION@>")
+  set_property(GLOBAL APPEND PROPERTY HIPPORT_OPENMP_TARGETS ${target})
+endfunction()
+
+# clang's objects need LLVM's OpenMP library, which serves GCC's too if it comes first. With two runtimes, each would
+# see the other's threads as thread 0.
+function(_hipport_link_openmp)
+  get_property(users GLOBAL PROPERTY HIPPORT_OPENMP_TARGETS)
+  if(NOT users)
+    return()
+  endif()
+  execute_process(COMMAND sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/launch.sh" "${ROCM_PATH}/bin/hipcc" --print-libomp
+                  OUTPUT_VARIABLE libomp OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT libomp)
+    message(WARNING "OpenMP in HIP files needs LLVM's libomp, which the ROCm in ${ROCM_PATH} lacks. Install libomp.")
+    return()
+  endif()
+  set(options "SHELL:-Wl,--push-state,--no-as-needed -Xlinker \"${libomp}\" -Wl,--pop-state")
+  get_filename_component(folder "${libomp}" DIRECTORY)
+  if(folder)
+    string(APPEND options " -Xlinker \"-rpath=${folder}\"")
+  endif()
+  foreach(target IN LISTS ARGN)
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    if(type MATCHES "EXECUTABLE|SHARED|MODULE")
+      _hipport_linked_targets(linked ${target})
+      foreach(name IN LISTS target linked)
+        get_property(aliased TARGET ${name} PROPERTY ALIASED_TARGET)
+        if(name IN_LIST users OR "${aliased}" IN_LIST users)
+          target_link_options(${target} BEFORE PRIVATE "${options}")
+          break()
+        endif()
+      endforeach()
+    endif()
+  endforeach()
+endfunction()
