@@ -138,3 +138,9 @@ def test_an_installed_package_finds_rocm_without_the_ported_tree(run, tmp_path):
     }
     build = cmake(run, write_files(tmp_path / "user", files), f"-DCMAKE_PREFIX_PATH={tmp_path / 'installed'}")
     assert b"libamdhip64" in (build / "user").read_bytes()
+
+
+def test_a_probe_at_the_top_follows_the_helpers_that_it_calls(port):
+    lines = port("probe.cmake", "try_compile(built dir probe.cu)\n").text.splitlines()
+    calls = [line.partition("(")[0] for line in lines]
+    assert calls == ["include", "include", "hipport_use_rocm", "hipport_as_hip", "try_compile"]

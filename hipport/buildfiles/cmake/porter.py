@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import caveat, deletes, moved, replaced, span_of, written
+from hipport.buildfiles.changes import caveat, deletes, moved, replaced, span_of, taken_in, written
 from hipport.buildfiles.cmake.commands import installed_archives, port_command
 from hipport.buildfiles.cmake.embedded import TREE, port_embedded
 from hipport.buildfiles.cmake.items import closing_blank_gaps
@@ -56,11 +56,18 @@ def port_cmake(path: str, text: str, context: BuildContext) -> list[Finding]:
     if users and not any(command.name == "hipport_use_rocm" for command in script.commands):
         first_user = next(command for command in reversed(script.commands) if command.head.start <= min(users))
         used = text + "".join(map(written, changes))
-        changes.append(preamble(path, text, first_user, context, used))
+        changes = _led_by(preamble(path, text, first_user, context, used), changes)
         if not is_template and re.search(r"(?:\wConfig|-config)\.cmake$", path):
             message = "once installed, this file cannot include hipport_compat; make it a template for configure_file"
             changes.append(caveat(first_user.head, pages.UNPORTED, message))
     return changes
+
+
+def _led_by(first: Finding, changes: list[Finding]) -> list[Finding]:
+    """Insertions at one place have no order, so the one that has to come first takes in the others."""
+    same = [change for change in changes if span_of(change) == span_of(first)]
+    joined = moved(first, *span_of(first), "".join(map(written, [first, *same])))
+    return [joined, *taken_in(same), *(change for change in changes if change not in same)]
 
 
 def _with_arguments(command: Command, variables: Variables, whole: list[Finding], text: str) -> list[Finding]:
