@@ -80,6 +80,11 @@ def test_openmp_that_nvcc_never_gets_stays_with_gcc(port):
     assert "HIP_OPENMP" not in port("Makefile", makefile).text
 
 
+def test_openmp_that_only_nvcc_gets_is_left_to_the_launcher(port):
+    makefile = "OMP = -Xcompiler -fopenmp\nFLAGS = $(ARCH) $(OMP)\na:\n\t@echo $(FLAGS)\n\tnvcc $(FLAGS) a.cu -lgomp\n"
+    assert "HIP_OPENMP" not in port("Makefile", makefile).text
+
+
 def test_clangs_warnings_are_not_fatal(run, tmp_path):
     folder = ported("werror", tmp_path)
     run("make", cwd=folder)

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from hipport.buildfiles.changes import Word
 from hipport.buildfiles.make.syntax import blanked, part
 
+PRINTERS = ("echo", "printf")
+
 _SEPARATORS = (";", "&&", "||", "|", "&", "`", "(", ")")
 _BEFORE_PROGRAM = r"if|then|else|elif|do|while|!|\{|time|env|exec|nice|ccache|sccache|distcc|[A-Za-z_]\w*=.*"
 

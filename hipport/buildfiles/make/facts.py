@@ -9,7 +9,7 @@ from hashlib import blake2b
 from itertools import islice
 
 from hipport.buildfiles.changes import Word
-from hipport.buildfiles.make.commands import commands, program_candidates
+from hipport.buildfiles.make.commands import PRINTERS, commands, program_candidates, program_name
 from hipport.buildfiles.make.compiler import comparison_with_nvcc, names_host_compiler, possible_compilers
 from hipport.buildfiles.make.syntax import (
     REFERENCE,
@@ -63,6 +63,8 @@ class Fact(Enum):
     """The possible compilers of a value, read as a command."""
     COMES_AFTER = auto()
     """The possible compilers of a command that it is a part of."""
+    IN_RECIPE = auto()
+    """For each recipe's command that it is a part of, the possible compilers with blanks between."""
     EQUALS = auto()
     """The one that a value consists of."""
     HEADERS_OF = auto()
@@ -112,6 +114,9 @@ def _uses(statement: Statement) -> _Found:
     yield from _each(Fact.FOLLOWS_LIBRARY_OPTION, map("".join, re.findall(_LISTED_LIBRARIES, text)))
     for command in commands(words(statement.body)):
         yield from _after_compilers(command)
+        if statement.kind is Kind.RECIPE and program_name(command) not in PRINTERS:
+            compilers = " ".join(name for _, name in islice(possible_compilers(command), 3))
+            yield from _each(Fact.IN_RECIPE, (name for word in command for name in variables_in(word.text)), compilers)
         for _, word in islice(program_candidates(command), 2) if statement.kind is Kind.RECIPE else ():
             yield from _each(Fact.IS_RUN, variables_in(word.text))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Word, replaced
 from hipport.buildfiles.host_thrust import HOST_THRUST
-from hipport.buildfiles.make.commands import commands, program_candidates, program_name
+from hipport.buildfiles.make.commands import PRINTERS, commands, program_candidates, program_name
 from hipport.buildfiles.make.facts import OPENMP
 from hipport.buildfiles.make.syntax import Kind, Statement, references, variables_in, words
 from hipport.buildfiles.make.variables import Variables
@@ -25,8 +25,10 @@ def with_libomp(statement: Statement, variables: Variables) -> Iterator[Finding]
     """Put LLVM's library before each mention of OpenMP that may reach a host compiler. launch.sh serves nvcc's."""
     if statement.kind not in (Kind.RECIPE, Kind.ASSIGNMENT) or not re.search("openmp|gomp", statement.body.text):
         return
+    if statement.name in variables.options and statement.name not in variables.host_options:
+        return
     for command in commands(words(statement.body)):
-        if variables.compiler_index(command) is None and program_name(command) not in ("echo", "printf"):
+        if variables.compiler_index(command) is None and program_name(command) not in PRINTERS:
             yield from _before_openmp(command)
 
 

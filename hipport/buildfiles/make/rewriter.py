@@ -7,7 +7,7 @@ from enum import Enum, auto
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Word, applied, caveat, closing_gaps, renamed, replaced, span_of, taken_in
 from hipport.buildfiles.make import probes
-from hipport.buildfiles.make.commands import commands, program_name, without_prefix
+from hipport.buildfiles.make.commands import PRINTERS, commands, program_name, without_prefix
 from hipport.buildfiles.make.compiler import comparison_with_nvcc, looks_for_nvcc, names_nvcc
 from hipport.buildfiles.make.options import host_options, port_options
 from hipport.buildfiles.make.paths import port_paths, port_toolkit_variable
@@ -33,7 +33,6 @@ COMPILER = "$(HIPCC_COMMAND)"
 """A whole command, with its options."""
 COMPILER_PATH = "$(HIPCC)"
 
-_PRINTERS = ("echo", "printf")
 _TAKE_A_PATH = (*probes.SEARCHES, "test", "[", "[[", "dirname", "readlink", "realpath", "ls", "find")
 _PATH_FUNCTIONS = ("wildcard", "dir", "notdir", "realpath", "abspath")
 _LIST_ARGUMENTS = {
@@ -97,7 +96,7 @@ class Rewriter:
             before = self._words(command[:index], Role.TEXT)
             return [*before, *self._compiler(compiler), *self._words(command[index + 1 :], Role.NVCC_COMMAND)]
         program = program_name(command)
-        role = Role.TEXT if program in _PRINTERS else Role.PATHS if program in _TAKE_A_PATH else role
+        role = Role.TEXT if program in PRINTERS else Role.PATHS if program in _TAKE_A_PATH else role
         changes = [*probes.tool_caveats(command, self.variables), *self._words(command, role)]
         if role in (Role.UNKNOWN, Role.NVCC_OPTIONS):
             changes += _hidden_compilers(command)

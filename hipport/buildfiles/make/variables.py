@@ -27,6 +27,8 @@ class Variables:
         goes_into, made_from = partial(self._about, Fact.GOES_INTO), partial(self._about, Fact.MADE_FROM)
         self.options = LeadsTo(inquiry, "option", self._is_option, goes_into)
         """Those whose words end up on nvcc's command line."""
+        self.host_options = LeadsTo(inquiry, "host option", self._is_host_option, goes_into)
+        """Those whose words end up on another program's."""
         self.library_names = LeadsTo(inquiry, "library", partial(self._holds, Fact.FOLLOWS_LIBRARY_OPTION), goes_into)
         """Those that hold what follows `-l`."""
         self._host_compilers = LeadsTo(inquiry, "host", self._is_host_compiler, partial(self._about, Fact.STARTS_WITH))
@@ -99,9 +101,18 @@ class Variables:
     def _is_option(self, name: str) -> bool:
         if re.search(r"(?i)^(?:nvcc|nvcu|cuda|cu)_?(?:flags|opts)$", name) and self.is_set(name):
             return True
-        shared = ("CPPFLAGS", "LDFLAGS", "LDLIBS")
-        built_in = (compiler for compiler, flags in _BUILT_IN_RULE_FLAGS.items() if name in (flags, *shared))
-        return any(compiler in self.compilers for compiler in chain(built_in, self._about(Fact.COMES_AFTER, name)))
+        compilers = chain(_built_in_users(name), self._about(Fact.COMES_AFTER, name))
+        return any(compiler in self.compilers for compiler in compilers)
+
+    def _is_host_option(self, name: str) -> bool:
+        commands = chain(_built_in_users(name), self._about(Fact.IN_RECIPE, name))
+        return any(all(compiler not in self.compilers for compiler in command.split()) for command in commands)
 
     def _names_include_folder(self, name: str) -> bool:
         return any(owner in self.toolkits for owner in self._about(Fact.HEADERS_OF, name))
+
+
+def _built_in_users(name: str) -> Iterator[str]:
+    """The compilers to which make's own rules give a variable."""
+    shared = ("CPPFLAGS", "LDFLAGS", "LDLIBS")
+    return (compiler for compiler, flags in _BUILT_IN_RULE_FLAGS.items() if name in (flags, *shared))
