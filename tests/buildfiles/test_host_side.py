@@ -85,6 +85,12 @@ def test_openmp_that_only_nvcc_gets_is_left_to_the_launcher(port):
     assert "HIP_OPENMP" not in port("Makefile", makefile).text
 
 
+@pytest.mark.parametrize("spelling", ["-l:libgomp.so.1", "-Wl,-lgomp", "-Wl,-z,now,-lgomp,-lm", "-Xlinker -lgomp"])
+def test_libomp_precedes_each_spelling_of_gccs_library(spelling, port):
+    result = port("Makefile", f"a:\n\tnvcc -Xcompiler -fopenmp -c a.cu\n\tmpicxx a.o {spelling}\n")
+    assert result.body.endswith(f"mpicxx a.o $(HIP_OPENMP) {spelling}\n")
+
+
 def test_clangs_warnings_are_not_fatal(run, tmp_path):
     folder = ported("werror", tmp_path)
     run("make", cwd=folder)
@@ -116,6 +122,28 @@ def test_cc_compiles_files_with_thrust_as_hip(rocm, tmp_path):
 def test_thrust_in_cuda_files_leaves_the_host_compiler_alone(port):
     sources = {"a.cu": '#include "a.cuh"\n', "a.cuh": "#include <thrust/sort.h>\n", "b.cpp": '#include "b.h"\n'}
     assert "HOST" not in port("Makefile", "a:\n\tnvcc -c a.cu\n\tg++ a.o b.cpp\n", sources).text
+
+
+@pytest.mark.parametrize("build_file", ["Makefile", "CMakeLists.txt"])
+def test_check_names_the_files_that_change_their_compiler(build_file, tmp_path):
+    others = shutil.ignore_patterns(*{"Makefile", "CMakeLists.txt"} - {build_file})
+    folder = shutil.copytree(BUILDS / "host-thrust", tmp_path / "project", ignore=others)
+    assert "that may be main.cc and 1 more" in succeed("check", folder, "--notes")
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        'check_cxx_source_compiles("#include <thrust/sort.h>\\nint main() {}" found)',
+        'file(WRITE a.cc "#include <thrust/sort.h>\\n")',
+        "check_include_file_cxx(thrust/sort.h found)",
+        'check_include_files("vector;thrust/sort.h" found LANGUAGE CXX)',
+    ],
+)
+def test_a_host_probe_for_thrust_does_not_fail_unannounced(probe, tmp_path):
+    files = {"CMakeLists.txt": f'{probe}\ncheck_source_compiles(CUDA "#include <thrust/sort.h>" served)\n'}
+    report = hipport("check", write_files(tmp_path, files)).stdout
+    assert report.count("warning: a host compiler cannot read ROCm's Thrust") == 1
 
 
 def test_probes_compile_as_hip(run, tmp_path):

@@ -14,6 +14,7 @@ from hipport.buildfiles.cmake.probes import PROBES
 from hipport.buildfiles.cmake.syntax import Command, unquoted
 from hipport.buildfiles.cmake.values import Values
 from hipport.buildfiles.context import BuildContext
+from hipport.buildfiles.host_thrust import UNSERVED_THRUST
 from hipport.text import suffixes
 from hipport.text.findings import Finding
 from hipport.text.source import Source
@@ -99,6 +100,8 @@ def _port(name: str, arguments: list[Word], context: BuildContext) -> Iterator[F
         if not finding.routine:
             message = finding.message.encode().decode("latin-1")
             yield finding._replace(offset=part_at(finding.offset).start, message=message, needs=())
+    if suffixes.language_of(name) == "c++" and (thrust := re.search(r'#\s*include\s*[<"]thrust/', old)):
+        yield caveat(part_at(thrust.start()).argument, pages.UNPORTED, UNSERVED_THRUST)
     edits: dict[Word, list[tuple[int, int, str]]] = defaultdict(list)
     for start, end, code in _differences(old, ported.data.decode("latin-1")):
         first, last = part_at(start), part_at(max(start, end - 1))

@@ -18,6 +18,7 @@ from hipport.buildfiles.cmake.templates import PREPARE, fills_in_template
 from hipport.buildfiles.cmake.values import Values
 from hipport.buildfiles.cmake.variables import Variables
 from hipport.buildfiles.context import BuildContext
+from hipport.buildfiles.host_thrust import announcement, files_with_thrust
 from hipport.buildfiles.kinds import is_cmake, is_cmake_template
 from hipport.syntax.spans import Spans
 from hipport.text.findings import Finding
@@ -57,6 +58,8 @@ def port_cmake(path: str, text: str, context: BuildContext) -> list[Finding]:
         first_user = next(command for command in reversed(script.commands) if command.head.start <= min(users))
         used = text + "".join(map(written, changes))
         changes = _led_by(preamble(path, text, first_user, context, used), changes)
+        if not is_template and files_with_thrust(context):
+            changes.append(announcement(first_user.head.start, context))
         if not is_template and re.search(r"(?:\wConfig|-config)\.cmake$", path):
             message = "once installed, this file cannot include hipport_compat; make it a template for configure_file"
             changes.append(caveat(first_user.head, pages.UNPORTED, message))

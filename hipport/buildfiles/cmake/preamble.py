@@ -9,7 +9,7 @@ from hipport.buildfiles.cmake.probes import AS_HIP
 from hipport.buildfiles.cmake.syntax import Command, line_end
 from hipport.buildfiles.cmake.templates import FUNCTIONS, PREPARE
 from hipport.buildfiles.context import BuildContext, path_to_helpers
-from hipport.buildfiles.host_thrust import has_host_thrust
+from hipport.buildfiles.host_thrust import files_with_thrust
 from hipport.buildfiles.kinds import is_cmake_template
 from hipport.text.findings import Finding
 
@@ -29,7 +29,7 @@ def preamble(path: str, text: str, user: Command, context: BuildContext, used: s
     lines = [f'include("${{CMAKE_CURRENT_LIST_DIR}}/{path_to_helpers(path)}/{file}")' for file in files]
     if is_cmake_template(path):
         lines = [FUNCTIONS]
-    elif has_host_thrust(context):
+    elif files_with_thrust(context):
         arguments += " HOST_THRUST"
         needs.append("host.sh")
     start = _above_comments(text, user.block_start)

@@ -7,6 +7,7 @@ from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Word, caveat, renamed, replaced
 from hipport.buildfiles.cmake.syntax import Command, line_before, unquoted
 from hipport.buildfiles.cmake.values import Values
+from hipport.buildfiles.host_thrust import UNSERVED_THRUST
 from hipport.text import suffixes
 from hipport.text.findings import Finding
 
@@ -18,6 +19,9 @@ _STAND_IN = "hipport_probe_"
 
 
 def port_probe(command: Command, values: Values, text: str) -> Iterator[Finding]:
+    if re.fullmatch(r"check_(?:include_file_cxx|include_files|cxx_symbol_exists)", command.name):
+        with_thrust = (word for word in command.arguments if re.search(r'(?:^|[";])thrust/', word.text))
+        yield from (caveat(word, pages.UNPORTED, UNSERVED_THRUST) for word in with_thrust)
     if command.name not in PROBES:
         return
     calls = ""

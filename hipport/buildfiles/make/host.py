@@ -16,7 +16,7 @@ from hipport.text.findings import Finding
 LIBOMP = "$(HIP_OPENMP)"
 LAUNCHER = "$(HIP_HOST)"
 
-_LINKS_OPENMP = rf"{OPENMP}|-lgomp|-l:libgomp\..*|\S*/libgomp\.\S*"
+_LINKS_OPENMP = rf"{OPENMP}|(?:-Wl,(?:\S*,)?)?(?:-lgomp(?:,\S*)?|-l:libgomp\..*)|\S*/libgomp\.\S*"
 _TAKE_ANY_WORDS = {"if": 1, "or": 0, "strip": 0, "foreach": 2}
 """The first argument of each function whose words go on, as they are, to wherever the call stands."""
 
@@ -33,11 +33,14 @@ def with_libomp(statement: Statement, variables: Variables) -> Iterator[Finding]
 
 
 def _before_openmp(command: Sequence[Word]) -> Iterator[Finding]:
-    for previous, word in zip(["", *(word.text for word in command)], command, strict=False):
-        is_value = re.match(r"-X\w+$|--\w+-options$", previous)
-        if re.fullmatch(_LINKS_OPENMP, word.text) and previous != LIBOMP and not is_value:
+    before = ["", *(word.text for word in command)]
+    for index, word in enumerate(command):
+        option = index - (before[index] == "-Xlinker")
+        is_value = re.match(r"-X\w+$|--\w+-options$", before[option])
+        if re.fullmatch(_LINKS_OPENMP, word.text) and before[option] != LIBOMP and not is_value:
             message = f"{word.text} now links LLVM's OpenMP library, which hipcc's objects need"
-            yield replaced(word.start, word.start, f"{LIBOMP} ", pages.LIBRARY, message)
+            start = command[option].start
+            yield replaced(start, start, f"{LIBOMP} ", pages.LIBRARY, message)
         for call in references(word):
             for argument in (call.arguments or ())[_TAKE_ANY_WORDS.get(call.name, len(call.span.text)) :]:
                 yield from _before_openmp(words(argument))

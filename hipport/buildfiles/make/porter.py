@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import replaced, written
 from hipport.buildfiles.context import BuildContext, path_to_helpers
-from hipport.buildfiles.host_thrust import HOST_THRUST, has_host_thrust
+from hipport.buildfiles.host_thrust import HOST_THRUST, announcement, files_with_thrust
 from hipport.buildfiles.make.host import with_launcher, with_libomp
 from hipport.buildfiles.make.paths import ROCM
 from hipport.buildfiles.make.rewriter import COMPILER, Rewriter
@@ -26,7 +26,7 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
         rewriter = Rewriter(variables, context.settings)
         changes = [change for statement in statements for change in rewriter.statement(statement)]
         missing = list(_missing_variables(statements, variables))
-        helps_host = variables.mentions_cuda and has_host_thrust(context)
+        helps_host = variables.mentions_cuda and bool(files_with_thrust(context))
         changes += _for_host_compiler(statements, variables, helps_host=helps_host)
     except (TooDeepError, RecursionError):
         raise HipportError(f"{path}: references are nested deeper than the limit of {MAX_NESTING}") from None
@@ -43,6 +43,8 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
     if missing or re.search(_USES_SUPPORT, new):
         lines = [*(_include(path, name) for name in included), *missing]
         changes.append(_preamble(text, context, lines)._replace(needs=needs))
+        if helps_host:
+            changes.append(announcement(changes[-1].offset, context))
     return changes
 
 
