@@ -29,6 +29,7 @@ from hipport.toolchain.commands import (
     read_dependencies,
     together,
 )
+from hipport.toolchain.openmp import with_host_openmp
 from hipport.toolchain.rocm import require_rocm
 from hipport.toolchain.targets import installed_targets
 
@@ -149,7 +150,8 @@ class HipCompilers:
             (command,) = plan.commands(output.parent)
             return command
         replaced = {f"-l{library.hip}" for library in LIBRARIES}
-        pairs = zip(("", *self._call.options), self._call.options, strict=False)
+        given = with_host_openmp(self._call, self._rocm).options
+        pairs = zip(("", *given), given, strict=False)
         for_linker = [
             word
             for before, word in pairs
