@@ -1,4 +1,5 @@
 import ast
+import re
 
 import pytest
 
@@ -122,3 +123,27 @@ cmake.define.CMAKE_CUDA_ARCHITECTURES = "80"
         written.replace('"cudart"', '"amdhip64"').replace('  "cudnn",\n', "").replace('"--use_fast_math"', fast)
     )
     assert [line for line, _, _ in result.caveats] == [3, 7, 11]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_reported"),
+    [
+        ("if not V: return\nenviron['LEVEL'] = V.split('.')[0]", False),
+        ("if V is None:\n  return None\nchoose_levels()", False),
+        ("if V is not None and verbose:\n  show(V.split('.'))", False),
+        ("if not (V or torch.version.hip): sys.exit(1)", False),
+        ("if torch.version.hip: return 'rocm'\nreturn V.replace('.', '')", False),
+        ("print(f'CUDA {V}')", False),
+        ("if not V: raise SystemExit('no GPU')", True),
+        ("if not V: return False\nreturn True", True),
+        ("if not V: return\nload(name='fast', sources=files)", True),
+        ("if V:\n  modules.append(CUDAExtension('fast', files))", True),
+        ("if V:\n  device = 'cuda'", True),
+        ("assert V", True),
+        ("print(V.split('.'))", True),
+    ],
+)
+def test_a_test_for_cuda_is_reported_only_where_rocm_loses_by_it(port, body, is_reported):
+    lines = re.sub(r"\bV\b", "torch.version.cuda", body)
+    written = "def prepare():\n" + "".join(f"  {line}\n" for line in lines.splitlines())
+    assert bool(port("tool.py", written).findings) == is_reported

@@ -29,7 +29,7 @@ _NVIDIA_CODE = "makes code for NVIDIA's driver; make a code object with ${HIPCC_
 _BLOCKED_COMMANDS = {
     **dict.fromkeys(("cuda_compile_ptx", "cuda_compile_cubin", "cuda_compile_fatbin"), _NVIDIA_CODE),
     **dict.fromkeys(
-        ("cuda_wrap_srcs", "cuda_link_separable_compilation_objects", "cuda_detect_installed_gpus"),
+        ("cuda_wrap_srcs", "cuda_link_separable_compilation_objects"),
         "has no counterpart; list the .cu files in add_library or add_executable",
     ),
     "check_cuda_compiler_flag": "has no counterpart; use check_compiler_flag(HIP ...)",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import caveat
 from hipport.buildfiles.python.syntax import Module, label
+from hipport.buildfiles.python.torch_version import unguarded_uses
 from hipport.nvcc.libraries import find_library
 from hipport.settings import Settings
 from hipport.text.findings import Finding
@@ -23,14 +24,14 @@ PACKAGES = {
 
 def check_loaders(module: Module, settings: Settings) -> Iterator[Finding]:
     release = "{}.{}".format(*settings.cuda_version)
+    for use in unguarded_uses(module):
+        message = (
+            "torch.version.cuda is None on ROCm; where torch.version.hip is set, "
+            f'use "{release}", the CUDA release that the ported build stands in for'
+        )
+        yield caveat(module.word(use), pages.LOADER, message)
     for node in module.nodes:
         match node:
-            case ast.Attribute(attr="cuda", value=ast.Attribute(attr="version", value=ast.Name(id="torch"))):
-                message = (
-                    "torch.version.cuda is None on ROCm; where torch.version.hip is set, "
-                    f'use "{release}", the CUDA release that the ported build stands in for'
-                )
-                yield caveat(module.word(node), pages.LOADER, message)
             case ast.Import(names=[ast.alias(name=name), *_]) | ast.ImportFrom(module=str(name), level=0):
                 package = next((package for package in PACKAGES if f"{name}.".startswith(f"{package}.")), None)
                 if package:

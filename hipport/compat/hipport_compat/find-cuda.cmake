@@ -65,6 +65,12 @@ function(cuda_select_nvcc_arch_flags result)
   set(${result}_readable "${CMAKE_HIP_ARCHITECTURES}" PARENT_SCOPE)
 endfunction()
 
+# As for other questions about the NVIDIA architecture, the answer is the one whose branches the port takes.
+function(cuda_detect_installed_gpus result)
+  string(REGEX REPLACE "^([0-9]+)([0-9]).*" "\\1.\\2" capability "${CMAKE_CUDA_ARCHITECTURES_NATIVE}")
+  set(${result} "${capability}" PARENT_SCOPE)
+endfunction()
+
 # Nothing is left behind for it to remove.
 function(cuda_build_clean_target)
 endfunction()
