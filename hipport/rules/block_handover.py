@@ -28,6 +28,7 @@ from hipport.syntax.scopes import Function
 from hipport.text.findings import Finding
 
 _COUNTERS = (b"atomicInc", b"atomicAdd")
+_CAST = rb"\w+_cast\s*<[^()]*>|\([\w\s:]+\*[\s*]*\)|\(\s*\w+\s*\)(?=\s*[&\w(])|\bthis\s*->"
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -40,15 +41,21 @@ def _flags(unit: Unit) -> Iterator[Finding]:
     code = unit.code
     for signal in code.calls(b"atomicExch"):
         function = unit.scopes.function_at(signal.name.start)
-        flag = re.search(rb"\w+", code.text[slice(*signal.arguments[0])]) if signal.arguments else None
+        flag = _variable(code.text[slice(*signal.arguments[0])]) if signal.arguments else None
         if function is None or flag is None or code.before(signal.name.start).text not in (b";", b"{", b"}", b")"):
             continue
-        if unit.analysis_of(_first_fence, function) is None and flag[0] in unit.analysis_of(_awaited, function):
+        if unit.analysis_of(_first_fence, function) is None and flag in unit.analysis_of(_awaited, function):
             message = (
-                f"other blocks wait on {flag[0].decode()} and may then read stale data; put __threadfence() before "
+                f"other blocks wait on {flag.decode()} and may then read stale data; put __threadfence() before "
                 "this atomic and after the wait"
             )
             yield unit.warning(signal.name.start, message)
+
+
+def _variable(address: bytes) -> bytes | None:
+    """The variable that an address is made from, behind its casts."""
+    name = re.search(rb"\w+", re.sub(_CAST, b"", address))
+    return name[0] if name else None
 
 
 def _first_fence(unit: Unit, function: Function) -> int | None:

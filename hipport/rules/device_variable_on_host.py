@@ -34,10 +34,21 @@ _TABLE = rb"__(?:device|constant)__\b([^;(){}=]*?)\b(\w+)\s*(?:\[[^];]*\]\s*)+=?
 def _tables(unit: Unit) -> set[bytes]:
     if not unit.has_device_code:
         return set()
-    found = unit.code.find(_TABLE)
+    code = unit.code
     return {
-        match[2] for match in found if b"__managed__" not in unit.code.text[max(0, match.start() - 16) : match.end(1)]
+        match[2]
+        for match in code.find(_TABLE)
+        if b"__managed__" not in code.text[max(0, match.start() - 16) : match.end(1)]
+        and not _is_placeholder(unit, Token(match[2], match.start(2)))
     }
+
+
+def _is_placeholder(unit: Unit, name: Token) -> bool:
+    """Whether a name in a macro is one of its parameters, or only a piece of the name that the macro makes."""
+    macro = unit.code.macro_at(name.start)
+    if macro is None:
+        return False
+    return name.text in re.findall(rb"\w+", macro.parameters or b"") or unit.code.before(name.start).text == b"##"
 
 
 def check(unit: Unit) -> Iterator[Finding]:

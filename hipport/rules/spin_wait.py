@@ -25,7 +25,7 @@ blocks in which one thread of each block takes part.
 import re
 from collections.abc import Iterable, Iterator
 
-from hipport.rules.analysis.origins import Mentions, comes_from
+from hipport.rules.analysis.leaders import is_alone_in_block
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Call, Token
@@ -36,8 +36,6 @@ _POLL = (
     rb"\batomic(?:CAS|Exch)\w*|\batomic(?:Add|Or)\w*\s*\([^;]*,\s*0[uU]?\s*\)"
     rb"|\b__ldc[gv]\b|\bvolatile\b|[.>](?:load|exchange)\s*\("
 )
-_THREAD = Mentions(rb"threadIdx|thread_rank")
-_REPEATING = Mentions(rb"%|&(?!&)|/|>>")
 # What a loop may do while it waits: sleep, fence, and count or lengthen its delay.
 _IDLING = (
     rb"\b(?:__nanosleep|__threadfence\w*|__syncwarp)\s*\([^;]*\)|\bcontinue\b"
@@ -50,8 +48,10 @@ def check(unit: Unit) -> Iterator[Finding]:
     for loop in [*unit.code.calls(b"while"), *filter(None, (unit.code.call_at(Token(b"for", at)) for at in endless))]:
         function = unit.scopes.function_at(loop.name.start)
         if function and unit.scopes.runs_on_device(function) and _only_waits(unit, function, loop):
-            is_shared = _declares(unit, function, b"__shared__", unit.code.words_in(loop.opening, loop.closing))
-            if is_shared or not _is_alone_in_block(unit, function, loop.name.start):
+            words = unit.code.words_in(loop.opening, loop.closing)
+            is_lock = not words.isdisjoint((b"atomicCAS", b"atomicExch"))
+            is_shared = _declares(unit, function, b"__shared__", words)
+            if is_shared or not is_alone_in_block(unit, function, _start(unit, loop), on_every_axis=is_lock):
                 message = (
                     "this loop waits for another thread, and hangs if that one is in the same wavefront; do the work "
                     "inside the loop, or use a barrier"
@@ -83,12 +83,20 @@ def _only_waits(unit: Unit, function: Function, loop: Call) -> bool:
     return bool(re.search(_POLL, condition)) or _declares(unit, function, b"volatile", re.findall(rb"\w+", condition))
 
 
+def _start(unit: Unit, loop: Call) -> int:
+    """Where a loop begins, which for `do ... while` is not at the `while`."""
+    code = unit.code
+    before = code.before(loop.name.start)
+    opening = code.pairs.get(before.start) if before.text == b"}" else None
+    keyword = code.before(opening) if opening is not None else loop.name
+    return keyword.start if keyword.text == b"do" else loop.name.start
+
+
 def _body(unit: Unit, loop: Call) -> bytes:
     code = unit.code
-    before, after = code.before(loop.name.start), code.after(loop.closing + 1)
-    opening = code.pairs.get(before.start) if before.text == b"}" else None
-    if opening is not None and code.before(opening).text == b"do":
-        return code.statements[opening : before.end]
+    if (start := _start(unit, loop)) < loop.name.start:
+        return code.statements[start + len(b"do") : loop.name.start]
+    after = code.after(loop.closing + 1)
     end = code.pairs.get(after.start, after.start) if after.text == b"{" else code.statements.find(b";", after.start)
     return code.statements[after.start : end + 1]
 
@@ -105,21 +113,6 @@ def _declares(unit: Unit, function: Function, qualifier: bytes, words: Iterable[
     """Whether the function, or the file outside all functions, declares one of some words with a qualifier."""
     names = unit.analysis(_qualified_names)
     return any(word in names.get((qualifier, scope), ()) for word in words for scope in (function, None))
-
-
-def _is_alone_in_block(unit: Unit, function: Function, offset: int) -> bool:
-    """Whether a statement stands under `if (threadIdx.x == 0)` or the like."""
-    code = unit.code
-    start: int | None = offset
-    while start is not None and start > function.body[0]:
-        before = code.before(start)
-        opening = code.pairs.get(before.start) if before.text == b")" else None
-        if opening is not None and re.search(rb"==\s*0\b|!\s*threadIdx", code.text[opening : before.start]):
-            test = opening, before.start
-            if comes_from(unit, function, test, _THREAD) and not comes_from(unit, function, test, _REPEATING):
-                return True
-        start = code.enclosing(start)
-    return False
 
 
 RULE = Rule("spin-wait", check, __doc__, (b"while", b"for"))
