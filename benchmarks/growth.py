@@ -69,6 +69,20 @@ def ring(n: int) -> Files:
     return many({"h@.cuh": '#include "h~.cuh"\n' + HEADER}, MAIN)(n) | {f"h{n}.cuh": '#include "h0.cuh"\n'}
 
 
+def plain_chain(n: int) -> Files:
+    header = '#include "h~.h"\ninline float f@(float x) { return max(x, 1.f); }\n'
+    return many({"h@.h": header})(n) | {f"h{n}.h": "#define BOTH __host__ __device__\n"}
+
+
+OWN_BRANCH = (
+    "void f@() { cudaGraphExecUpdateResultInfo why;\n#ifdef __HIP_PLATFORM_AMD__\nhipGraphExecUpdate(0, 0, 0, &why);\n"
+    "#else\ncudaGraphExecUpdate(0, 0, &why);\n#endif\n}\n"
+)
+SWITCHED = {
+    "d@/k.cu": '#ifdef HAS_@\n#include "k.h"\n#endif\n',
+    "d@/k.h": "int i = cudaOccupancyMaxActiveClusters();\n",
+}
+SWITCH = "if(O@)\nadd_library(k@ d@/k.cu)\nadd_definitions(-DHAS_@)\nendif()\n"
 KERNEL = (
     "__global__ void k@(float *p) { __shared__ float s[64]; s[threadIdx.x] = p[0]; __syncthreads(); "
     "p[threadIdx.x] = __shfl_xor_sync(-1, s[1], 1); } "
@@ -302,6 +316,18 @@ DIRECTIONS = [
         ),
     ),
     Direction("CMake: files", 500, many({"d@/CMakeLists.txt": TARGET + "include(../d~/CMakeLists.txt)\n"})),
+    Direction(
+        "setup.py: tests of the version", 1000, one("setup.py", "def f():\n", " if not torch.version.cuda: return\n")
+    ),
+    Direction("own HIP: branches", 500, source("", OWN_BRANCH), ("check --notes", "check --own-hip ignore")),
+    Direction(
+        "own HIP: aliases", 2000, source("", "#ifdef USE_HIP_@\n#define cudaEventCreate hipEventCreate\n#endif\n")
+    ),
+    Direction("plain headers in a chain", 300, plain_chain),
+    Direction("blockers behind switches", 200, many(SWITCHED, one("CMakeLists.txt", PROJECT, SWITCH))),
+    Direction(
+        "blockers in macros", 1000, source("", "#define M@ cudaOccupancyMaxActiveClusters(M~)\n", "int i = M0;\n")
+    ),
     Direction("setup.py: long line", 3000, one("setup.py", "nvcc = [", "'--restrict', '-lcublas', 'é@', ", "]\n")),
     Direction("setup.py: chain of variables", 2000, one("setup.py", "", "v~ = v@ + ['-lineinfo']\nnvcc = v~\n")),
     Direction("setup.py: dictionary", 3000, one("setup.py", "d = {", "'nvcc@': ['-G'], 'k@': 'v', ", "}\n")),

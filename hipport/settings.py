@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 DEFAULT_TARGET = "gfx942"
+OWN_HIP_CHOICES = ("keep", "ignore")
 
 
 class Settings(NamedTuple):
@@ -24,6 +25,8 @@ class Settings(NamedTuple):
     """The CUDA release whose `#if` branches the port takes."""
     compute_capability: tuple[int, int] = (8, 0)
     """The NVIDIA GPU generation whose `#if` branches the port takes."""
+    own_hip: str = "keep"
+    """Whether to "keep" the project's own HIP branches, or to "ignore" them and port the CUDA ones."""
 
     @property
     def effective_targets(self) -> tuple[str, ...]:

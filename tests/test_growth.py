@@ -172,8 +172,7 @@ def test_the_cache_lets_go_of_files(monkeypatch):
     monkeypatch.setattr(neighbours, "_CACHED_BYTES", 100)
     files = neighbours.TreeFiles([], lambda name: Source(name, b"int a_variable_with_a_long_name;"), Settings())
     for index in range(100):
-        files.release()
-        assert files.unit(f"{index}.cu").visible
+        assert files.next_unit(f"{index}.cu").visible
     assert len(files.graph.files) < 10
 
 

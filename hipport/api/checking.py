@@ -34,13 +34,14 @@ def assess(
     since: str | None = None,
     baseline: AnyPath | bool = True,
     progress: Progress | None = None,
+    own_hip: str | None = None,
 ) -> Assessment:
     """All of `hipport check`, whose options these are. `baseline` is a file, or whether to use the nearest."""
     chosen, ignored = _rules(select), _rules(ignore)
 
     @cache
     def settings_in(folder: Path) -> Settings:
-        found = settings_for(folder, settings, arch=arch, exclude=exclude)
+        found = settings_for(folder, settings, arch=arch, exclude=exclude, own_hip=own_hip)
         return found._replace(ignore=(frozenset(found.ignore) - chosen) | ignored)
 
     checked = _checked(Checker(settings_in, notes, progress), [Path(path) for path in paths], staged, since)

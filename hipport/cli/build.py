@@ -6,7 +6,7 @@ import click
 
 from hipport import api
 from hipport.cli.common import announce_default_target, copy_lines, print_findings, progress_line
-from hipport.cli.options import arch_option, notes_option
+from hipport.cli.options import arch_option, notes_option, own_hip_option
 from hipport.driver.build.diagnostics import Diagnostics
 from hipport.driver.build.hipify import HIPIFY_MODES
 from hipport.report.summary import summarize
@@ -29,6 +29,7 @@ _MOST_PRODUCTS = 10
 @click.option(
     "--system", type=click.Choice(["cmake", "make"]), help="For a project that has both. The default is CMake."
 )
+@own_hip_option
 @notes_option
 @click.pass_context
 def command(
@@ -39,6 +40,7 @@ def command(
     arch: tuple[str, ...],
     hipify: str,
     system: str | None,
+    own_hip: str | None,
     notes: bool,
 ) -> None:
     """Port a file or a project into DIR, and build it there.
@@ -46,7 +48,7 @@ def command(
     A file is compiled by hipcc, and ARGS are nvcc's or hipcc's options. A folder is built by its own Make or CMake,
     and ARGS are that program's targets and options.
     """
-    settings = api.settings_for(path, arch=arch)
+    settings = api.settings_for(path, arch=arch, own_hip=own_hip)
     if not settings.targets:
         announce_default_target()
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hipport.cli.options import arch_option, notes_option
+from hipport.cli.options import arch_option, notes_option, own_hip_option
 from hipport.cli.plain_check import FAILING, Request, run_check
 from hipport.project.baseline import DEFAULT_NAME
 
@@ -17,6 +17,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif", "github", "html"]), default="text")
 @click.option("-o", "--output", metavar="FILE", type=_FILE, help="Write the report to FILE.")
 @arch_option
+@own_hip_option
 @notes_option
 @click.option("--select", multiple=True, metavar="RULES", help="Report only these rules.")
 @click.option("--ignore", multiple=True, metavar="RULES", help="Do not report these rules.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hipport.settings import DEFAULT_TARGET
 from hipport.text.findings import Finding, Severity
+from hipport.text.folding import folded
 
 if TYPE_CHECKING:
     from hipport.api import CopyResult
@@ -21,9 +22,8 @@ def announce_default_target() -> None:
 
 
 def print_findings(findings: Iterable[Finding], *, notes: bool = False) -> None:
-    for finding in findings:
-        if notes or not finding.routine:
-            print(finding, file=sys.stderr)
+    for finding in folded(finding for finding in findings if notes or not finding.routine):
+        print(finding, file=sys.stderr)
 
 
 def copy_lines(result: "CopyResult", folder: Path) -> list[str]:

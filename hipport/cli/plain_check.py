@@ -41,6 +41,7 @@ class Request(NamedTuple):
     write_baseline: bool = False
     no_baseline: bool = False
     quiet: bool = False
+    own_hip: str | None = None
 
 
 def run_check(request: Request) -> int:
@@ -58,6 +59,7 @@ def run_check(request: Request) -> int:
         notes=request.notes or request.fail_on == "note",
         staged=request.staged,
         since=request.since,
+        own_hip=request.own_hip,
         baseline=False if request.no_baseline or request.write_baseline else baseline,
         progress=progress_line(),
     )

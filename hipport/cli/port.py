@@ -8,7 +8,7 @@ import click
 
 from hipport import api
 from hipport.cli.common import announce_default_target, copy_lines, has_hazards, print_findings, progress_line, some_of
-from hipport.cli.options import arch_option, notes_option, strict_option
+from hipport.cli.options import arch_option, notes_option, own_hip_option, strict_option
 from hipport.project.in_place import BACKUP_SUFFIX
 from hipport.report.summary import counted, summarize
 
@@ -21,6 +21,7 @@ from hipport.report.summary import counted, summarize
 @click.option("--diff", is_flag=True, help="Print the port as a patch, and change nothing.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave files as they are. May be repeated.")
 @arch_option
+@own_hip_option
 @notes_option
 @strict_option
 @click.pass_context
@@ -33,13 +34,14 @@ def command(
     diff: bool,
     exclude: tuple[str, ...],
     arch: tuple[str, ...],
+    own_hip: str | None,
     notes: bool,
     strict: bool,
 ) -> None:
     """Port a project with its build files, or a file with the headers that it reaches."""
     if [output is not None, in_place, branch is not None, diff].count(True) != 1:
         raise click.UsageError("say where the port goes with one of -o DIR, --in-place, --branch NAME and --diff")
-    settings = api.settings_for(path, arch=arch, exclude=exclude)
+    settings = api.settings_for(path, arch=arch, exclude=exclude, own_hip=own_hip)
     failed = False
     if branch is not None:
         result = api.port_to_branch(path, branch, settings=settings, notes=notes, progress=progress_line())

@@ -7,6 +7,24 @@ from hipport.buildfiles import dispatch
 from hipport.errors import HipportError
 from hipport.rules.registry import all_rules
 
+_OTHER_BACKEND = """A source of another GPU toolchain, which is left as it is.
+
+A file that always includes the headers of SYCL, MUSA, MACA or Metal, or is written in Ascend C or BANG C, cannot be
+part of the CUDA build, even if some of its words are CUDA's too. Its own definitions of CUDA's names do not affect the
+port of other files. A `.cu` or `.cuh` file is always ported, and so is a file that includes one of CUDA's headers:
+
+```cuda
+#include <sycl/sycl.hpp>
+void *native(sycl::queue &queue) { cudaStream_t stream = stream_of(queue); return stream; }
+```
+
+is ported once it begins
+
+```cpp
+#include <cuda_runtime.h>
+#include <sycl/sycl.hpp>
+```
+"""
 _OUTSIDE_TREE = """A part of the project that lies outside what was given, and so is not ported.
 
 That is a symbolic link that leads out of the folder, a submodule under `--branch`, a header of the file that the filter
@@ -27,7 +45,7 @@ hipport port . -o ../project-hip
 
 def rule_pages() -> dict[str, str]:
     pages = {rule.name: rule.page for rule in all_rules()} | {rule.name: rule.page for rule in dispatch.RULES}
-    return pages | {"outside-tree": _OUTSIDE_TREE}
+    return pages | {"other-backend": _OTHER_BACKEND, "outside-tree": _OUTSIDE_TREE}
 
 
 def known_rules(names: Iterable[str]) -> frozenset[str]:

@@ -8,11 +8,13 @@ from hipport.porter.comments import Steering, read_steering
 from hipport.porter.overlaps import settled
 from hipport.porter.prelude import helpers_for, prelude
 from hipport.porter.splices import joined_names
+from hipport.rules.analysis.backends import other_backend
 from hipport.rules.analysis.branches import nvidia_only, unseen
 from hipport.rules.analysis.native import is_native_hip
-from hipport.rules.registry import branch_rule, source_rules
+from hipport.rules.analysis.references import all_references
+from hipport.rules.registry import branch_rule, ignoring_rule, source_rules
 from hipport.rules.rule import Rule
-from hipport.rules.unit import Context, Unit
+from hipport.rules.unit import DEVICE_WORDS, Context, Unit
 from hipport.settings import Settings
 from hipport.text.edits import Edit, apply_edits
 from hipport.text.findings import Finding, Severity
@@ -26,6 +28,8 @@ class Ported(NamedTuple):
     """In the order of the source, without those that the user has asked not to see."""
     helpers: tuple[str, ...] = ()
     """The files of hipport_compat/ that the result needs."""
+    only_needs: frozenset[str] = frozenset()
+    """What the source needs, if the lines that include that are its only change."""
 
 
 def port_source(source: Source, context: Context | None = None) -> Ported:
@@ -39,36 +43,60 @@ class _Rewording(NamedTuple):
     findings: list[Finding]
 
 
-def port_unit(unit: Unit) -> Ported:
+def is_left_alone(unit: Unit) -> bool:
+    return is_native_hip(unit) or unit.analysis(other_backend) is not None
+
+
+def port_unit(unit: Unit, lent: frozenset[str] = frozenset()) -> Ported:
+    """`lent` is what other sources need, and get by including this one."""
     source = unit.source
     earlier: list[Finding] = []
-    while isinstance(result := _attempt(unit), _Rewording):
+    while isinstance(result := _attempt(unit, lent), _Rewording):
         earlier += result.findings
         unit = Unit(Source(source.path, apply_edits(unit.source.data, result.edits)), unit.context)
     findings = sorted([*earlier, *result.findings], key=lambda item: item.line) if earlier else result.findings
-    return result._replace(source=source, findings=findings)
+    only_needs = result.only_needs if unit.source is source else frozenset()
+    return result._replace(source=source, findings=findings, only_needs=only_needs)
 
 
-def _attempt(unit: Unit) -> Ported | _Rewording:
+def _attempt(unit: Unit, lent: frozenset[str]) -> Ported | _Rewording:
     if is_native_hip(unit):
         return Ported(unit.source, unit.source.data, [])
+    steering = read_steering(unit.source, unit.code.comments)
+    if backend := unit.analysis(other_backend):
+        return Ported(unit.source, unit.source.data, shown(_left_to(unit, backend), steering, unit.settings))
     if edits := joined_names(unit):
         return _Rewording(edits, [])
-    steering = read_steering(unit.source, unit.code.comments)
+    if unit.settings.own_hip == "ignore" and (ignored := list(_findings(unit, [ignoring_rule()], steering))):
+        return _reworded(unit, ignored, steering)
     findings = settled(unit.source.data, _findings(unit, source_rules(), steering))
     unit.blocked = sorted(finding.offset for finding in findings if finding.severity is Severity.ERROR)
     if choices := settled(unit.source.data, _findings(unit, [branch_rule()], steering)):
-        edits = [edit for finding in choices for edit in finding.edits]
-        return _Rewording(edits, shown(choices, steering, unit.settings))
-    needs = {need for finding in findings for need in finding.needs}
-    edits = [*prelude(unit, needs), *(edit for finding in findings for edit in finding.edits)] if findings else []
+        return _reworded(unit, choices, steering)
+    needs = {need for finding in findings for need in finding.needs} | lent
+    additions = prelude(unit, needs) if needs else []
+    edits = [edit for finding in findings for edit in finding.edits]
     seen = [finding for finding in findings if finding.routine or finding.offset not in unit.analysis(unseen)]
     return Ported(
         unit.source,
-        apply_edits(unit.source.data, edits),
+        apply_edits(unit.source.data, [*additions, *edits]),
         shown(seen, steering, unit.settings),
         tuple(with_siblings(helpers_for(needs))),
+        frozenset(needs if additions and not edits else ()),
     )
+
+
+def _reworded(unit: Unit, findings: list[Finding], steering: Steering) -> _Rewording:
+    edits = [edit for finding in findings for edit in finding.edits]
+    return _Rewording(edits, shown(findings, steering, unit.settings))
+
+
+def _left_to(unit: Unit, backend: str) -> Iterator[Finding]:
+    """Says so if a source of another toolchain has something that looks like CUDA."""
+    starts = [item.start for item in unit.analysis(all_references) if not item.row.is_generic]
+    if starts := starts + [token.start for token in unit.code.occurrences(*DEVICE_WORDS)]:
+        message = f"this file is {backend}, which the CUDA build does not compile, so it is left as it is"
+        yield unit.note(min(starts), message)._replace(rule="other-backend")
 
 
 def shown(findings: Iterable[Finding], steering: Steering, settings: Settings) -> list[Finding]:

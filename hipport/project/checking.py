@@ -17,13 +17,11 @@ from hipport.project.git import is_blob, repository_of
 from hipport.project.manifest import with_parents
 from hipport.project.tree import Tree, TreePort, port_files, read_tree
 from hipport.project.workers import Progress
+from hipport.rules.analysis.platforms import SET_BY_FRAMEWORKS
 from hipport.settings import Settings
 from hipport.text.findings import Finding
 from hipport.text.source import Source
 from hipport.text.suffixes import is_source
-
-# A project that tests these has an AMD build of its own that defines them. A port does not, and reports that code too.
-_USUAL_AMD_MACROS = frozenset({"USE_ROCM"})
 
 
 class Checked(NamedTuple):
@@ -33,6 +31,8 @@ class Checked(NamedTuple):
     findings: list[Finding]
     ported: Counter[tuple[str, str]]
     """How many constructs port by themselves, by file and library."""
+    own_hip: tuple[Finding, ...] = ()
+    """The notes on the project's own HIP branches, which the summary mentions even when notes are not listed."""
 
 
 class Checker(NamedTuple):
@@ -97,7 +97,8 @@ class Checker(NamedTuple):
         return _only_new(checked, self._check(old.tree, settings, _read_among(old.tree, list(wanted(replaced)))))
 
     def _check(self, tree: Tree, settings: Settings, chosen: Sequence[str] | None = None) -> Checked:
-        settings = settings._replace(amd_macros=settings.amd_macros | _USUAL_AMD_MACROS)
+        # A project that tests these has an AMD build that defines them. A port may not, and reports that code too.
+        settings = settings._replace(amd_macros=settings.amd_macros | SET_BY_FRAMEWORKS)
         port = port_files(tree, settings, chosen, routine=self.notes, progress=self.progress)
         excluded = exclusion(tree.root, settings)
         names = filter(is_checkable, tree.names) if chosen is None else chosen
@@ -135,13 +136,15 @@ def _from_here(port: TreePort, names: list[str]) -> Checked:
         [paths[name] for name in names],
         [finding._replace(path=paths[finding.path]) for finding in port.findings],
         Counter({(paths.get(name) or shown(name), library): n for (name, library), n in port.ported.items()}),
+        tuple(finding for finding in port.findings if finding.rule == "own-hip"),
     )
 
 
 def _joined(parts: list[Checked]) -> Checked:
     files = [file for part in parts for file in part.files]
     findings = [finding for part in parts for finding in part.findings]
-    return Checked(files, findings, sum((part.ported for part in parts), Counter()))
+    own_hip = tuple(note for part in parts for note in part.own_hip)
+    return Checked(files, findings, sum((part.ported for part in parts), Counter()), own_hip)
 
 
 def _only_new(now: Checked, before: Checked) -> Checked:

@@ -72,11 +72,12 @@ class _Headers(ABC):
             self._budget.count(self._units[path].source)
         return self._units[path]
 
-    def release(self) -> None:
-        """Call between files."""
+    def next_unit(self, path: str) -> Unit:
+        """Call this to start on a file, when the units of earlier ones are no longer in use."""
         if self._budget.is_spent():
             self._units.clear()
             self.graph = IncludeGraph()
+        return self.unit(path)
 
 
 class SearchPath(_Headers):

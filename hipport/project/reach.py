@@ -23,14 +23,25 @@ def port_reachable(
         for unit in _to_port(Unit(source, search.context._replace(as_cuda=as_cuda))):
             path = Path(unit.source.path).resolve()
             if path not in results:
-                results[path] = _warned(port_unit(unit), _computed_includes(unit), settings)
+                results[path] = _warned(_ported(unit), _computed_includes(unit), settings)
     return list(results.values())
 
 
 def port_alone(source: Source, settings: Settings) -> Ported:
     """Port one source with its helpers inlined. The headers beside it are read for their names, and not ported."""
     unit = Unit(source, SearchPath((), settings, None).context)
-    return _warned(port_unit(unit), [] if is_native_hip(unit) else _risky_headers(unit), settings)
+    return _warned(_ported(unit), [] if is_native_hip(unit) else _risky_headers(unit), settings)
+
+
+def _ported(unit: Unit) -> Ported:
+    """Its blockers name the `#if` switches around them. Other files and the build are not known here."""
+    port = port_unit(unit)
+    if not any(finding.severity is Severity.ERROR for finding in port.findings):
+        return port
+    from hipport.project.blockers import Blockers
+
+    alone = Blockers([unit.source.path], lambda _: unit.source, lambda _: unit, is_whole=False)
+    return port._replace(findings=alone.explained(port.findings))
 
 
 def _to_port(root: Unit) -> list[Unit]:

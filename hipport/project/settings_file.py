@@ -8,7 +8,7 @@ from typing import Any
 
 from hipport.database.targets import parse_targets
 from hipport.errors import HipportError
-from hipport.settings import Settings
+from hipport.settings import OWN_HIP_CHOICES, Settings
 
 FORMAT_VERSION = 1
 _SECTION = ("tool", "hipport")
@@ -148,6 +148,12 @@ def _compute_capability(value: object) -> tuple[int, int]:
     return int(match[1] or match[3]), int(match[2] or match[4] or 0)
 
 
+def own_hip_choice(value: object) -> str:
+    if value not in OWN_HIP_CHOICES:
+        raise HipportError(f'must be "keep" or "ignore", not {value!r}')
+    return str(value)
+
+
 def _version(value: object) -> int:
     if value != FORMAT_VERSION:
         raise HipportError(f"this hipport reads settings of version {FORMAT_VERSION}, not {value!r}")
@@ -163,4 +169,5 @@ _READERS: dict[str, Callable[[object], object]] = {
     "amd_macros": _names,
     "cuda_version": _cuda_version,
     "compute_capability": _compute_capability,
+    "own_hip": own_hip_choice,
 }

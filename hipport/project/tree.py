@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ from hipport.buildfiles.dispatch import is_build_file
 from hipport.compat.headers import FOLDER, helper_text, is_helper_file
 from hipport.errors import HipportError
 from hipport.porter.build_files import port_build_file
+from hipport.porter.sources import port_unit
 from hipport.project.discovery import exclusion, project_files
+from hipport.project.lending import lenders
 from hipport.project.neighbours import SearchPath, TreeFiles
 from hipport.project.workers import FileResult, Progress, condensed, port_sources
 from hipport.rules.unit import Unit
@@ -89,12 +91,34 @@ def port_files(
     while pending:
         results.update(port_sources(sorted(pending), neighbours, routine, progress))
         pending = {name for result in results.values() for name in result.includes if name in eligible} - set(results)
+    _lend(results, neighbours, routine)
 
     context = BuildContext(settings, tree.root, frozenset(tree.names), read=tree.read)
     for source in _readable(tree, build_files):
         results[source.path] = condensed(port_build_file(source, context), routine)
     links = _unported_links(tree, settings, excluded) if chosen is None else ()
-    return _gathered(tree, dict(sorted(results.items())), links)
+    results = dict(sorted(results.items()))
+    findings = [finding for result in results.values() for finding in result.findings]
+    return _gathered(tree, results, [*_explained(findings, tree, neighbours), *links])
+
+
+def _lend(results: dict[str, FileResult], neighbours: TreeFiles, routine: bool) -> None:
+    lent: dict[str, set[str]] = {}
+    for name, lender in lenders({name: result.standing for name, result in results.items()}).items():
+        lent.setdefault(lender, set()).update(results[name].standing.wants)
+        results[name] = results[name]._replace(data=None, helpers=())
+    for lender, needs in lent.items():
+        results[lender] = condensed(port_unit(neighbours.next_unit(lender), frozenset(needs)), routine)
+
+
+def _explained(findings: list[Finding], tree: Tree, neighbours: TreeFiles) -> list[Finding]:
+    if not any(finding.severity is Severity.ERROR or finding.rule == "blocked-library" for finding in findings):
+        return findings
+    from hipport.project.blockers import Blockers  # Most checks find no blocker, and start sooner without this.
+
+    return Blockers([name for name in tree.names if name not in tree.links], tree.read, neighbours.next_unit).explained(
+        findings
+    )
 
 
 def _readable(tree: Tree, build_files: list[str]) -> Iterator[Source]:
@@ -107,7 +131,7 @@ def _readable(tree: Tree, build_files: list[str]) -> Iterator[Source]:
                 raise
 
 
-def _gathered(tree: Tree, results: dict[str, FileResult], more: Iterable[Finding]) -> TreePort:
+def _gathered(tree: Tree, results: dict[str, FileResult], findings: list[Finding]) -> TreePort:
     files = {name: result.data for name, result in results.items() if result.data is not None}
     for helper in sorted({helper for result in results.values() for helper in result.helpers}):
         name = f"{FOLDER}/{helper}"
@@ -115,18 +139,8 @@ def _gathered(tree: Tree, results: dict[str, FileResult], more: Iterable[Finding
             raise HipportError(f"{tree.root / FOLDER}: is in the way of the folder that the helpers need; rename it")
         if name not in tree.names or tree.read(name).data != helper_text(helper):
             files[name] = helper_text(helper)
-    findings = [*_once_per_library(finding for result in results.values() for finding in result.findings), *more]
     counts = Counter({(name, key): count for name, result in results.items() for key, count in result.ported.items()})
     return TreePort(tree.root, tree.names, files, findings, counts, tree.root)
-
-
-def _once_per_library(findings: Iterable[Finding]) -> Iterator[Finding]:
-    said = set()
-    for finding in findings:
-        if finding.rule != "blocked-library" or (finding.library, finding.severity) not in said:
-            yield finding
-        if finding.rule == "blocked-library":
-            said.add((finding.library, finding.severity))
 
 
 def _unported_links(tree: Tree, settings: Settings, excluded: Callable[[str], bool]) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from hipport.errors import HipportError
 from hipport.porter.sources import Ported, port_unit
+from hipport.project.lending import Standing, standing_of
 from hipport.project.neighbours import TreeFiles
 from hipport.text.findings import Finding
 
@@ -30,6 +31,7 @@ class FileResult(NamedTuple):
     ported: Counter[str]
     helpers: tuple[str, ...]
     includes: tuple[str, ...] = ()
+    standing: Standing = Standing()
 
 
 def condensed(port: Ported, routine: bool) -> FileResult:
@@ -40,11 +42,10 @@ def condensed(port: Ported, routine: bool) -> FileResult:
 
 
 def _port_one(name: str, neighbours: TreeFiles, routine: bool) -> tuple[str, FileResult]:
-    neighbours.release()
-    unit = neighbours.unit(name)
-    result = condensed(port_unit(unit), routine)
+    unit = neighbours.next_unit(name)
+    port = port_unit(unit)
     includes = tuple(header.source.path for header in unit.project_includes.values())
-    return name, result._replace(includes=includes)
+    return name, condensed(port, routine)._replace(includes=includes, standing=standing_of(unit, port))
 
 
 def port_sources(

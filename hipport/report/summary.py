@@ -1,12 +1,14 @@
 """The few lines that end a port: what was ported, what carries a caveat and what is blocked."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from hipport.compat.headers import is_helper_file
 from hipport.project.tree import TreePort
 from hipport.text.findings import Finding, Severity
 
 _MOST_PLACES = 6
+_FATES = {"are kept": "kept", "is ignored": "ignored", "stay off": "switched off"}
 
 
 def summarize(port: TreePort) -> str:
@@ -16,11 +18,20 @@ def summarize(port: TreePort) -> str:
     helpers = len(port.files) - len(changed)
     ported = f"{counted(port.ported.total(), 'construct')} in {counted(len(changed), 'file')}" if changed else "nothing"
     lines = [f"Ported:  {ported}" + (f", with {counted(helpers, 'helper')} in hipport_compat/" if helpers else "")]
+    lines += own_hip_lines(port.findings)
     lines += _section("Caveats:", warnings)
     lines += _section("Blocked:", errors)
     if not warnings and not errors:
         lines.append("No known hazards. That is read from the source; `hipport verify` compares the numbers.")
     return "\n".join(lines)
+
+
+def own_hip_lines(findings: Iterable[Finding]) -> list[str]:
+    """Says that a project has HIP branches of its own, and what becomes of them."""
+    notes = [finding for finding in findings if finding.rule == "own-hip" and not finding.routine]
+    files = {fate: len({note.path for note in notes if fate in note.message}) for fate in _FATES}
+    parts = [f"{text} in {counted(files[fate], 'file')}" for fate, text in _FATES.items() if files[fate]]
+    return [f"Own HIP: the project's branches are {', and '.join(parts)} (hipport explain own-hip)"] if parts else []
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,8 +4,9 @@ import re
 import unicodedata
 
 from hipport.report.assessment import Assessment, excerpt
-from hipport.report.summary import counted
+from hipport.report.summary import counted, own_hip_lines
 from hipport.text.findings import Finding, Severity
+from hipport.text.folding import folded
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
@@ -13,8 +14,8 @@ _WIDTH = 140
 
 
 def as_text(assessment: Assessment, *, colour: bool = False) -> str:
-    lines = [line for finding in assessment.findings for line in _entry(finding, colour)]
-    lines.append(summary_line(assessment))
+    lines = [line for finding in folded(assessment.findings) for line in _entry(finding, colour)]
+    lines += [*own_hip_lines(assessment.checked.own_hip), summary_line(assessment)]
     if assessment.findings:
         worst = min(assessment.findings, key=lambda finding: list(Severity).index(finding.severity))
         lines.append(f"For a rule's page, run for example: hipport explain {worst.rule}")

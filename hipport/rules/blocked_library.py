@@ -17,11 +17,13 @@ becomes, by hand,
 #endif
 ```
 
-Code that asks for the library with `__has_include` builds without it. That is a warning, since a feature is lost.
+Code that asks for the library with `__has_include` builds without it. That is a warning, since a feature is lost. If
+every use is behind a switch of the build, the message names it. A use in a macro that nothing expands is a note.
 """
 
 from collections.abc import Iterator
 
+from hipport.database.rows import Row
 from hipport.rules.analysis.branches import absent_headers, unseen
 from hipport.rules.analysis.references import references
 from hipport.rules.rule import Rule
@@ -40,25 +42,15 @@ def check(unit: Unit) -> Iterator[Finding]:
     uses += [
         (start, unit.code.shown(start, end), row) for start, end, row, _ in unit.analysis(references) if row.is_blocked
     ]
-    said = set()
+    by_library: dict[str, list[tuple[int, str, Row]]] = {}
     for start, name, row in sorted(uses):
-        if row.library not in said and database.is_blocked_library(row.library) and start not in unit.analysis(unseen):
-            said.add(row.library)
-            yield unit.error(start, f"{name} {row.note}{_condition(unit, start)}", library=row.library)
-
-
-def _condition(unit: Unit, offset: int) -> str:
-    """Says which option a use depends on, since most projects can be built without such a library."""
-    code = unit.code
-    around = [
-        item
-        for group in code.conditionals
-        if group is not code.guard
-        for item in group
-        if item.start <= offset < item.end
-    ]
-    directive = around[0].directive if around and around[0].directive.keyword != b"else" else None
-    return f" (only builds that pass `{code.shown(directive.start, directive.end)}` need it)" if directive else ""
+        if database.is_blocked_library(row.library) and start not in unit.analysis(unseen):
+            by_library.setdefault(row.library, []).append((start, name, row))
+    for library, places in by_library.items():
+        # A macro may never be used, so a use outside one says more.
+        start, name, row = next((place for place in places if not unit.code.macro_at(place[0])), places[0])
+        lines = tuple(dict.fromkeys(unit.source.position(place[0])[0] for place in places))
+        yield unit.error(start, f"{name} {row.note}", library=library)._replace(other_lines=lines)
 
 
 RULE = Rule("blocked-library", check, __doc__)

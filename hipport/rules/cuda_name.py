@@ -23,6 +23,7 @@ from collections.abc import Iterator
 
 from hipport.database.rows import Row
 from hipport.rules.analysis.declarations import declarations, macro_names
+from hipport.rules.analysis.own_branches import compiled_with
 from hipport.rules.analysis.references import Reference, references
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
@@ -53,7 +54,9 @@ def _needs_forwarder(unit: Unit, reference: Reference) -> bool:
     if not reference.overloaded:
         return _is_hidden_by_macro(unit, reference.row)
     name = reference.row.cuda.encode()
-    return unit.visible.has(_global_names, name) and not unit.always_visible.included.has(_global_names, name)
+    return unit.analysis(compiled_with).has(_global_names, name) and not unit.always_visible.included.has(
+        _global_names, name
+    )
 
 
 def _global_names(unit: Unit) -> set[bytes]:

@@ -27,6 +27,8 @@ _MODULES = (
     "split_collective",
     "storage_reuse",
     "wavefront_width",
+    "own_hip",
+    "own_hip_conflict",
     "dynamic_parallelism",
     "texture_target",
     "shared_memory_limit",
@@ -62,6 +64,11 @@ def source_rules() -> tuple[Rule, ...]:
 def branch_rule() -> Rule:
     """It runs after the others, since it chooses between branches by what they have found."""
     return _load("arch_branch")
+
+
+def ignoring_rule() -> Rule:
+    """It runs before the others, if the settings say to ignore the project's own HIP branches."""
+    return _load("own_hip")._replace(check=import_module("hipport.rules.own_hip").switch_off)
 
 
 def all_rules() -> tuple[Rule, ...]:

@@ -90,14 +90,15 @@ class Unit:
     @cached_property
     def visible(self) -> Reached["Unit"]:
         """This unit and the project's headers that it may reach."""
-        return self._reached(_included)
+        return self.reached(_included)
 
     @cached_property
     def always_visible(self) -> Reached["Unit"]:
         """This unit and the project's headers that it reaches whatever is defined."""
-        return self._reached(_always_included)
+        return self.reached(_always_included)
 
-    def _reached(self, edges: Edges["Unit"]) -> Reached["Unit"]:
+    def reached(self, edges: Edges["Unit"]) -> Reached["Unit"]:
+        """This unit and the project's headers that it reaches through some of the includes."""
         reached = self._graph.reached(self, edges)
         # A cycle of includes may lead to another reading of this very file.
         return reached - reached.included.holding(_path, self.source.path)

@@ -17,10 +17,12 @@ becomes, by hand,
 ```
 """
 
+import re
 from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import unseen
-from hipport.rules.analysis.native import includes_hip
+from hipport.rules.analysis.own_branches import kept_spans
+from hipport.rules.analysis.platforms import WIDTH_NAME, includes_hip
 from hipport.rules.analysis.references import references
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
@@ -28,16 +30,19 @@ from hipport.text.findings import Finding
 
 _WIDTHS = (b"64", b"__AMDGCN_WAVEFRONT_SIZE", b"__AMDGCN_WAVEFRONT_SIZE__", b"__builtin_amdgcn_wavefrontsize")
 _WIDE_MASKS = (b"__popcll", b"__ffsll", b"__clzll", b"__lane_id", b"0xffffffffffffffff", b"0xFFFFFFFFFFFFFFFF")
-_WIDE = rb"(?i)\w*(?:warp|wave|wavefront)_?(?:size|width)\s*=?\s*\(?\s*(?:%s)\b" % b"|".join(_WIDTHS)
+_TELLING = rb"(?i)(?:warp|wave|wavefront)_?(?:size|width)$"
+"""The other names count only in a branch for HIP."""
+_WIDE = rb"\s*=?\s*\(?\s*(?:%s)[uU]?\b" % b"|".join(_WIDTHS)
 
 
 def _wide_definition(unit: Unit) -> str | None:
     """Where one source says that a warp is as wide as the hardware's."""
-    if unit.code.words.isdisjoint(_WIDTHS):
+    if unit.code.words.isdisjoint((*_WIDTHS, b"64u", b"64U")):
         return None
-    names = (word for word in unit.code.words if word.lower().endswith((b"size", b"width")) and b"wa" in word.lower())
+    names = filter(re.compile(WIDTH_NAME).fullmatch, unit.code.words)
     for token in unit.code.occurrences(*names):
-        if unit.code.match(_WIDE, token.start) and token.start not in unit.analysis(unseen):
+        is_telling = re.search(_TELLING, token.text) or token.start in unit.analysis(kept_spans)
+        if unit.code.match(_WIDE, token.end) and is_telling and token.start not in unit.analysis(unseen):
             return f"{token.text.decode()} at {unit.source.path}:{unit.source.position(token.start)[0]}"
     return None
 

@@ -34,6 +34,8 @@ class Finding(NamedTuple):
     """The CUDA library concerned, if the finding is about one."""
     routine: bool = False
     """A note about a change that keeps the meaning, such as a rename. These are shown only on request."""
+    other_lines: tuple[int, ...] = ()
+    """The further places in the file that the finding stands for."""
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message} [{self.rule}]"

@@ -2,6 +2,7 @@
 
 import re
 
+from hipport.rules.analysis.platforms import HIP_ON_NVIDIA, ignored_macros, includes_hip, tested
 from hipport.rules.unit import Unit
 from hipport.syntax.conditions import UNDEFINED, KnownMacros, Outcomes, Presence, condition_value, outcomes, skipped
 from hipport.syntax.directives import Include
@@ -52,9 +53,10 @@ def native_conditions(unit: Unit) -> Spans:
 
 def nvidia_only(unit: Unit) -> Spans:
     """Code that the compiler's own macros keep from every AMD build. The port leaves it as it is."""
-    if unit.code.words.isdisjoint([*_PLATFORM, *_HIPCC]):
+    ignored = dict.fromkeys(unit.analysis(ignored_macros), UNDEFINED)
+    if unit.code.words.isdisjoint([*_PLATFORM, *_HIPCC]) and not ignored:
         return Spans()
-    known = {**_PLATFORM, **(_HIPCC if unit.is_cuda_file else {})}
+    known = {**_PLATFORM, **(_HIPCC if unit.is_cuda_file else {}), **ignored}
     taken = outcomes(unit.code, known, follow_defines=False)
     stock = outcomes(unit.code, {**known, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, follow_defines=False)
     native = unit.analysis(native_conditions)
@@ -69,6 +71,16 @@ def absent_headers(unit: Unit) -> list[Include]:
     return [probe for probe in probes if (row := unit.database.header(probe.path)) and row.is_blocked]
 
 
+def _unheeded(unit: Unit) -> frozenset[bytes]:
+    """The macros that count as undefined where the project's own HIP is ignored.
+
+    A header is read by its includers before its own conditions are rewritten. If it may keep some, all count as kept.
+    """
+    if unit.settings.own_hip != "ignore" or includes_hip(unit) or not unit.code.words.isdisjoint(HIP_ON_NVIDIA):
+        return frozenset()
+    return frozenset() if re.search(rb"hipport:\s*off", unit.source.data) else frozenset().union(*unit.analysis(tested))
+
+
 def _taken(unit: Unit, arch: int | Presence) -> Outcomes:
     known = {
         **_PLATFORM,
@@ -76,10 +88,12 @@ def _taken(unit: Unit, arch: int | Presence) -> Outcomes:
         **dict.fromkeys((*_HIPCC, b"__CUDACC__", b"__NVCC__") if unit.is_cuda_file or arch is not UNDEFINED else (), 1),
         **dict.fromkeys(ARCH_MACROS, arch),
         **level_macros(unit),
+        **dict.fromkeys(unit.analysis(ignored_macros), UNDEFINED),
+        **dict.fromkeys(unheeded := unit.analysis(_unheeded), UNDEFINED),
     }
     taken = outcomes(unit.code, known, unit.analysis(absent_headers))
     native = unit.analysis(native_conditions)
-    if not any(native):
+    if unheeded or not any(native):
         return taken
     stock = outcomes(unit.code, {**known, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, unit.analysis(absent_headers))
     return {start: (stock if start in native else taken)[start] for start in taken}

@@ -4,12 +4,15 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from hipport.rules.analysis.branches import unseen
+from hipport.rules.analysis.backends import other_backend
+from hipport.rules.analysis.own_branches import aliases, is_compiled, is_renamed
+from hipport.rules.analysis.platforms import has_helpers, includes_hip
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Code, Token
 from hipport.syntax.lexer import Span
 from hipport.syntax.scopes import Function
 from hipport.syntax.spans import Spans
+from hipport.text import suffixes
 
 # Words after which a name is used, not declared.
 _NOT_A_TYPE = frozenset(
@@ -61,14 +64,42 @@ class Declared(NamedTuple):
     at: dict[int, Declaration]
 
 
-def declarations(unit: Unit) -> dict[bytes, Declared]:
-    """The declarations in one source of names that have rows."""
+def _declared_at(unit: Unit) -> dict[bytes, dict[int, Declaration]]:
     found: dict[bytes, dict[int, Declaration]] = {}
     for token in unit.analysis(candidates):
         if declaration := declaration_at(unit, token):
-            is_live = token.start not in unit.analysis(unseen)
+            is_live = is_compiled(unit, token.start)
             is_certain = token.start not in unit.code.conditional_spans
             found.setdefault(token.text, {})[token.start] = declaration._replace(is_live=is_live, is_certain=is_certain)
+    return found
+
+
+def is_alias_header(unit: Unit) -> bool:
+    """Whether a header has CUDA's names only to define them for HIP: `#define cudaMalloc hipMalloc` and so on."""
+    code = unit.code
+    if not any(macro.start not in code.conditional_spans for macro in unit.analysis(aliases)):
+        return False
+    if not suffixes.may_be_included(unit.source.path) or has_helpers(unit):
+        return False
+    if any(unit.database.header(include.path) for include in code.includes):
+        return False
+    own = unit.analysis(_declared_at)
+    definitions = Spans((macro.start, macro.end) for macro in code.macros if macro.name in own)
+    others = (token for token in unit.analysis(candidates) if token.start not in own.get(token.text, ()))
+    used = {token.text for token in others if token.start not in definitions}
+    rows = [row for name in used if name not in own or name.endswith(b"_sync") if (row := unit.database.name(name))]
+    if not includes_hip(unit):
+        return not rows and not unit.has_device_code
+    return all(row.is_generic or (row.cuda.startswith("__") and not row.cuda.endswith("_sync")) for row in rows)
+
+
+def declarations(unit: Unit) -> dict[bytes, Declared]:
+    """The declarations in one source of names that have rows."""
+    found = unit.analysis(_declared_at)
+    if not found or unit.analysis(other_backend) is not None:
+        return {}
+    if unit.analysis(is_alias_header):  # It is left as it is, so a name that is renamed never meets it.
+        found = {name: items for name, items in found.items() if not is_renamed(unit, name)}
     return {
         name: Declared(
             {item for item in items.values() if item.scope is None and item.is_live},

@@ -14,8 +14,10 @@ from hipport.rules.analysis.declarations import (
     global_declarations,
 )
 from hipport.rules.analysis.namespaces import QUALIFIED, cuda_aliases, is_declared, opened_namespaces
+from hipport.rules.analysis.own_branches import compiled_with, is_renamed, shelved
 from hipport.rules.unit import Unit, uses_device_language
 from hipport.syntax.code import Token
+from hipport.syntax.spans import Spans
 from hipport.text import suffixes
 
 
@@ -74,15 +76,26 @@ def all_references(unit: Unit) -> list[Reference]:
     qualified = list(_qualified_references(unit))
     starts = {item.start for item in qualified}
     plain = (_plain_reference(unit, token) for token in unit.analysis(candidates) if token.start not in starts)
-    return sorted([*qualified, *filter(None, plain)], key=lambda item: item.start)
+    idle = unit.analysis(_idle_definitions)
+    return sorted(
+        (item for item in [*qualified, *plain] if item and item.start not in idle), key=lambda item: item.start
+    )
+
+
+def _idle_definitions(unit: Unit) -> Spans:
+    """The project's own macros for CUDA's names, in HIP branches that are off. They are right as they stand."""
+    off = unit.analysis(shelved)
+    macros = (macro for macro in unit.code.macros if macro.start in off) if any(off) else ()
+    return Spans((macro.start, macro.end) for macro in macros if is_renamed(unit, macro.name))
 
 
 def _visible_declarations(unit: Unit) -> dict[bytes, set[Declaration]]:
     """The live, global declarations of a source's words, there and in the project headers that it reaches."""
     found = {}
-    for name in unit.visible.among(global_declarations, unit.code.words):
+    reached = unit.analysis(compiled_with)
+    for name in reached.among(global_declarations, unit.code.words):
         certain = unit.always_visible.values(global_declarations, name)
-        doubtful = (unit.visible - unit.always_visible).values(global_declarations, name)
+        doubtful = (reached - unit.always_visible).values(global_declarations, name)
         found[name] = {item for items in certain for item in items}
         found[name].update(item._replace(is_certain=False) for items in doubtful for item in items)
     return found
