@@ -41,6 +41,7 @@ def assess(
     build_arguments: Sequence[str] = (),
     system: str | None = None,
     compile_commands: AnyPath | None = None,
+    own_hip: str | None = None,
 ) -> Assessment:
     """All of `hipport check`, whose options these are. `baseline` is a file, or whether to use the nearest."""
     chosen, ignored = _rules(select), _rules(ignore)
@@ -50,7 +51,7 @@ def assess(
 
     @cache
     def settings_in(folder: Path) -> Settings:
-        found = settings_for(folder, settings, arch=arch, exclude=exclude)
+        found = settings_for(folder, settings, arch=arch, exclude=exclude, own_hip=own_hip)
         return found._replace(ignore=(frozenset(found.ignore) - chosen) | ignored)
 
     checker, places = Checker(settings_in, notes, progress), [Path(path) for path in paths]

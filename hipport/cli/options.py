@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import click
 
+from hipport.settings import OWN_HIP_CHOICES
+
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
 arch_option = click.option(
@@ -41,3 +43,10 @@ def compile_options(command: _Command) -> _Command:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+own_hip_option = click.option(
+    "--own-hip",
+    type=click.Choice(OWN_HIP_CHOICES),
+    help="Keep the project's own HIP branches (the default), or ignore them and port the CUDA ones.",
+)

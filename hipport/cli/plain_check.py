@@ -45,6 +45,7 @@ class Request(NamedTuple):
     build_arguments: tuple[str, ...] = ()
     system: str | None = None
     compile_commands: Path | None = None
+    own_hip: str | None = None
 
 
 def run_check(request: Request) -> int:
@@ -62,6 +63,7 @@ def run_check(request: Request) -> int:
         notes=request.notes or request.fail_on == "note",
         staged=request.staged,
         since=request.since,
+        own_hip=request.own_hip,
         baseline=False if request.no_baseline or request.write_baseline else baseline,
         progress=progress_line(),
         compile=request.compile,

@@ -45,6 +45,7 @@ class Rocm(NamedTuple):
     def short_version(self) -> str:
         return ".".join(self.version.split(".")[:2])
 
+    @property
     def release(self) -> int | None:
         """The major version, or None if the headers are missing."""
         major = self.version.partition(".")[0]
