@@ -4,16 +4,16 @@ The header is added, for the standard library's names and for Thrust's:
 
 ```cuda
 #include <thrust/sort.h>
-float total(float *first, float *last) { return thrust::reduce(first, last); }
+void number(int *first, int *last) { thrust::sequence(thrust::device, first, last); }
 ```
 
 becomes
 
 ```cpp
-#include <thrust/reduce.h>
+#include <thrust/sequence.h>
 #line 1
 #include <thrust/sort.h>
-float total(float *first, float *last) { return thrust::reduce(first, last); }
+void number(int *first, int *last) { thrust::sequence(thrust::device, first, last); }
 ```
 
 A name that only the project or another library declares stays an error.
