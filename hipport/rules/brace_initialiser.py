@@ -86,7 +86,7 @@ def _vectors(unit: Unit, type_name: Token, width: int) -> Iterator[Finding]:
     if end < 0 or is_function:
         return
     for start, _ in code.split(type_name.end, end)[: 1 if is_parameter else None]:
-        declarator = code.match(rb"(?:const\s+)?(\w+)\s*+(\[[^]]*\]\s*)*+=?\s*(\{)?", start)
+        declarator = code.match(rb"(?:const\s+)?(\w+)\s*+(?>(\[[^]]*\]\s*)*)=?\s*(\{)?", start)
         if declarator and declarator[3] and declarator.start(3) in code.pairs:
             yield from _values(unit, type_name, 0 if declarator[2] else width, declarator.start(3))
         if declarator and not declarator[2] and enclosing in unit.scopes.containers:

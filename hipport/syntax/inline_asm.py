@@ -9,7 +9,7 @@ from hipport.syntax.lexer import Span
 
 KEYWORDS = (b"asm", b"__asm", b"__asm__")
 _QUALIFIERS = rb"(?i:\s+\w*(?:volatile|inline)\w*)*"
-_OPERAND = rb'(?x) \s*(?:\[\s*(?P<name>\w+)\s*\]\s*)? (?P<constraint>(?:\s*+(?:"[ ]*"|\#?\s*+\w++))++) \s*\('
+_OPERAND = rb'(?x) \s*(?:\[\s*(?P<name>\w+)\s*\]\s*)? (?P<constraint>(?>(?:\s*+(?:"[ ]*"|\#?\s*+\w++))+)) \s*\('
 
 
 class AsmOperand(NamedTuple):

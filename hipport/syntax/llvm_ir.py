@@ -13,7 +13,7 @@ from hipport.syntax.llvm_metadata import Metadata
 from hipport.syntax.llvm_values import NAME, Value, address_space, bracket_end, split_list, trailing_type, typed
 
 # Each starts a line. With that test after the first letters, the search is several times faster than with a plain `^`.
-_DEFINITION = rf"(?m)define (?<=^define )([^@\n]*)@({NAME})(\(.*) \{{\n((?:[^}}\n].*\n|\n)*+)\}}$"
+_DEFINITION = rf"(?m)define (?<=^define )([^@\n]*)@({NAME})(\(.*) \{{\n((?>(?:[^}}\n].*\n|\n)*))\}}$"
 _VARIABLE = rf'(?m)@(?<=^@)({NAME}) = ([^"\n]*?)\b(?:global|constant) (.*)$'
 _ATTRIBUTE_GROUP = r"(?m)attributes (?<=^attributes )(#\d+) = (.*)$"
 _NAMED_TYPE = rf"(?m)(%(?<=^%){NAME}) = type (.*)$"

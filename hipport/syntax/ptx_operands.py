@@ -10,9 +10,9 @@ from typing import NoReturn
 from hipport.syntax.ptx_nodes import Address, Binary, Integer, Name, Operand, PtxError, Real, Unary, Vector
 
 TOKEN = r"""(?x)
-    (?: \s+ | //[^\n]* | /\*(?s:.*?)\*/ )*+
-    ( \.(?:loc|file|version|target)\b (?:".*"|//.*|[^\n;])*+ # These end with their line. A path may hold a semicolon.
-    | \.section\b[^{]*\{ (?:[^}/]++|//.*|/)*+ \}             # Debug data.
+    (?>(?: \s+ | //[^\n]* | /\*(?s:.*?)\*/ )*)
+    ( \.(?:loc|file|version|target)\b (?>(?:".*"|//.*|[^\n;])*) # These end with their line. Paths may hold semicolons.
+    | \.section\b[^{]*\{ (?>(?:[^}/]++|//.*|/)*) \}             # Debug data.
     | [A-Za-z_$%][\w$]* (?:\.\w+(?:::\w+)*)*
     | \.[A-Za-z_]\w*(?:::\w+)*
     | (?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)? | \d+[eE][-+]?\d+ | \d\w*

@@ -11,9 +11,9 @@ from hipport.nvcc.table import Value
 from hipport.syntax.spans import starting_in
 from hipport.text.findings import Finding
 
-_CONDITION = r"\$<(?:\$<(?:[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>|\$\{\w+\}|[01]|(?:BUILD|INSTALL)_INTERFACE):"
-_QUOTED = r"""\\"(?:(?!\\").)*+\\"|"[^"]*+"|'[^']*+'"""
-_ITEM = rf"(?:{_QUOTED}|\$<[A-Z_]+(?::[^<>]*+)?>|\\[^\r\n]|[^\s;>\\$]|\$(?!<))++"
+_CONDITION = r"\$<(?:\$<(?>(?:[^<>]|<(?>(?:[^<>]|<[^<>]*+>)*)>)*)>|\$\{\w+\}|[01]|(?:BUILD|INSTALL)_INTERFACE):"
+_QUOTED = r"""\\"(?>(?:(?!\\").)*)\\"|"[^"]*+"|'[^']*+'"""
+_ITEM = rf"(?>(?:{_QUOTED}|\$<[A-Z_]+(?::[^<>]*+)?>|\\[^\r\n]|[^\s;>\\$]|\$(?!<))+)"
 _FOR_CUDA = r"(?<!NOT:\$<)COMPILE_LANG(?:UAGE|_AND_ID):(?:CUDA|HIP)\b"
 
 

@@ -50,7 +50,7 @@ def _preamble(path: str, text: str, context: BuildContext, assignments: list[str
     include = f"include $(dir {_preamble_own_path(path)}){path_to_helpers(path)}/rocm.mk"
     lines = [f"GPU_TARGETS ?= {targets}", include, *assignments, ""]
     # A comment that a blank line sets apart is about the file; one that touches a statement is about that statement.
-    heading = re.match(r"(?: {3}(?=#))?(?:#.*\n)++[ \t]*\r?\n", text)
+    heading = re.match(r"(?: {3}(?=#))?(?>(?:#.*\n)+)[ \t]*\r?\n", text)
     start = heading.end() if heading else 0
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     message = f"this Makefile now builds with ROCm, for GPU_TARGETS (by default {targets})"

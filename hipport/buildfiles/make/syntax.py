@@ -123,8 +123,8 @@ def variable_of(text: str) -> str | None:
 
 def words(span: Word) -> list[Word]:
     """Words as a shell would split them. Its operators are words too."""
-    quoted = r""""(?:\\.|[^"\\])*+"|'[^']*+'"""
-    word = rf"(?:{quoted}|\\[^\r\n]|[^ \t\r\n\\;|&`<>()]|(?<=\$)<)++"
+    quoted = r""""(?>(?:\\.|[^"\\])*)"|'[^']*+'"""
+    word = rf"(?>(?:{quoted}|\\[^\r\n]|[^ \t\r\n\\;|&`<>()]|(?<=\$)<)+)"
     pattern = rf"\d?>>?&?|&&|\|\||[;|&`()]|{word}|<"
     return [part(span, *match.span()) for match in re.finditer(pattern, blanked(span.text), re.DOTALL)]
 
@@ -132,7 +132,7 @@ def words(span: Word) -> list[Word]:
 def assignment(line: Word) -> Statement | None:
     """Read a line as an assignment, which may be for one target only."""
     outside = blanked(line.text)
-    pattern = rf"([^:=;]++::?(?!=))?[ \t]*+{_MODIFIERS}([^\s:=#]+?){_BLANK}*+(:{{1,3}}=|[+?!]?=)"
+    pattern = rf"([^:=;]++::?(?!=))?[ \t]*+{_MODIFIERS}([^\s:=#]+?)(?>{_BLANK}*)(:{{1,3}}=|[+?!]?=)"
     match = re.match(pattern, outside)
     if not match:
         return None
@@ -196,5 +196,5 @@ class _Parser:
 def parse(text: str) -> tuple[Statement, ...]:
     """The statements of every branch."""
     parser = _Parser()
-    lines = re.finditer(r"(?:\\\r?\n|\\.|[^\r\n])++", text)
+    lines = re.finditer(r"(?>(?:\\\r?\n|\\.|[^\r\n])+)", text)
     return tuple(statement for line in lines for statement in parser.read(Word(*line.span(), line[0])))

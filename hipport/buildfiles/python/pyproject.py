@@ -10,9 +10,9 @@ from hipport.buildfiles.python.lists import Element, Replacement
 from hipport.text.findings import Finding
 
 # tomllib gives no positions, and only arrays of one-line strings matter here.
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_STRING = r""""(?>(?:[^"\\\n]|\\.)*)"|'[^'\n]*+'"""
 _SKIPPED = rf'''#.*|"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|{_STRING}'''
-_ARRAY = rf"(?<![\w-])([\w-]++)[ \t]*=[ \t]*\[((?:{_STRING}|#.*+|[\s,])*+)\]"
+_ARRAY = rf"(?<![\w-])([\w-]++)[ \t]*=[ \t]*\[((?>(?:{_STRING}|#.*+|[\s,])*))\]"
 _NEEDS_CUDA = r"(?i)nvidia-[\w-]+|cupy-cuda\w+|cuda-(?:python|bindings|toolkit|core)\b|pycuda\b|pynvml\b|[\w-]+-cu1\d\b"
 
 
