@@ -2,7 +2,7 @@
 
 import json
 import shutil
-import tarfile
+import subprocess
 
 import pytest
 from support import FIXTURES, git, hipport, write_files
@@ -63,8 +63,7 @@ def files(folder):
 
 
 def test_a_ported_copy(project, tmp_path):
-    with tarfile.open(RELEASED / "copy.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    subprocess.run(["tar", "-xf", RELEASED / "copy.tar.gz", "-C", tmp_path], check=True)
     write_files(tmp_path, {"copy/src/blocked.cu": "// my fix\n", "project/Makefile": "all:\n\tnvcc src/scale.cu\n"})
     (project / "notes.txt").unlink()
     assert api.write_copy(api.port(project), tmp_path / "copy") == (["src/blocked.cu"], ["notes.txt"], [])
