@@ -78,7 +78,7 @@ def _preamble(text: str, context: BuildContext, statements: list[str]) -> Findin
     targets = " ".join(context.settings.effective_targets)
     lines = [f"GPU_TARGETS ?= {targets}", *statements, ""]
     # A comment that a blank line sets apart is about the file; one that touches a statement is about that statement.
-    heading = re.match(r"(?: {3}(?=#))?(?:#.*\n)++[ \t]*\r?\n", text)
+    heading = re.match(r"(?: {3}(?=#))?(?>(?:#.*\n)+)[ \t]*\r?\n", text)
     start = heading.end() if heading else 0
     newline = _newline(text)
     message = f"this Makefile now builds with ROCm, for GPU_TARGETS (by default {targets})"
