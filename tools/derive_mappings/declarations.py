@@ -107,9 +107,12 @@ def _members(cursor: Cursor) -> tuple[str, ...]:
     return tuple(child.spelling for child in cursor.get_children() if child.kind in wanted)
 
 
+def is_optional(parameter: Cursor) -> bool:
+    return parameter.type.kind not in ARRAYS and any(child.kind.is_expression() for child in parameter.get_children())
+
+
 def _parameter(cursor: Cursor) -> Parameter:
-    optional = cursor.type.kind not in ARRAYS and any(child.kind.is_expression() for child in cursor.get_children())
-    return Parameter(cursor.spelling, _shape(cursor.type), _shape(cursor.type.get_canonical()), optional)
+    return Parameter(cursor.spelling, _shape(cursor.type), _shape(cursor.type.get_canonical()), is_optional(cursor))
 
 
 def _shape(type_: Type) -> Shape:
