@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hipport.settings import DEFAULT_TARGET
 from hipport.text.findings import Finding, Severity
+from hipport.text.folding import folded
 
 if TYPE_CHECKING:
     from hipport.api import CopyResult
@@ -21,9 +22,8 @@ def announce_default_target() -> None:
 
 
 def print_findings(findings: Iterable[Finding], *, notes: bool = False) -> None:
-    for finding in findings:
-        if notes or not finding.routine:
-            print(finding, file=sys.stderr)
+    for finding in folded(finding for finding in findings if notes or not finding.routine):
+        print(finding, file=sys.stderr)
 
 
 def copy_lines(result: "CopyResult", folder: Path) -> list[str]:
@@ -31,6 +31,15 @@ def copy_lines(result: "CopyResult", folder: Path) -> list[str]:
         *(f"Kept your changes to {folder / name}" for name in result.kept),
         *([f"Removed, as in the project: {some_of(result.removed)}"] if result.removed else []),
         *([f"Written again, being missing: {some_of(result.restored)}"] if result.restored else []),
+        *repair_lines(result.repaired, result.unrepaired),
+    ]
+
+
+def repair_lines(kept: Sequence[str], lost: Sequence[str]) -> list[str]:
+    advice = "which changed after the last compile. Run again with --compile."
+    return [
+        *([f"Kept the repairs of an earlier compile in {some_of(kept)}"] if kept else []),
+        *([f"Could not keep the repairs for {some_of(lost)}, {advice}"] if lost else []),
     ]
 
 

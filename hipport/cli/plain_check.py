@@ -41,6 +41,11 @@ class Request(NamedTuple):
     write_baseline: bool = False
     no_baseline: bool = False
     quiet: bool = False
+    compile: bool = False
+    build_arguments: tuple[str, ...] = ()
+    system: str | None = None
+    compile_commands: Path | None = None
+    own_hip: str | None = None
 
 
 def run_check(request: Request) -> int:
@@ -58,8 +63,13 @@ def run_check(request: Request) -> int:
         notes=request.notes or request.fail_on == "note",
         staged=request.staged,
         since=request.since,
+        own_hip=request.own_hip,
         baseline=False if request.no_baseline or request.write_baseline else baseline,
         progress=progress_line(),
+        compile=request.compile,
+        build_arguments=request.build_arguments,
+        system=request.system,
+        compile_commands=request.compile_commands,
     )
     if not request.quiet:
         _name_skipped(request.paths, assessment)

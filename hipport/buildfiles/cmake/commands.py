@@ -11,7 +11,6 @@ from hipport.buildfiles.cmake.syntax import Command, unquoted
 from hipport.buildfiles.cmake.variables import LINKING, Variables, assignment
 from hipport.buildfiles.nvidia_tools import tool_advice
 from hipport.nvcc.libraries import find_library
-from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
 FIND_CUDA = "hipport_find_cuda"
@@ -29,7 +28,7 @@ _NVIDIA_CODE = "makes code for NVIDIA's driver; make a code object with ${HIPCC_
 _BLOCKED_COMMANDS = {
     **dict.fromkeys(("cuda_compile_ptx", "cuda_compile_cubin", "cuda_compile_fatbin"), _NVIDIA_CODE),
     **dict.fromkeys(
-        ("cuda_wrap_srcs", "cuda_link_separable_compilation_objects", "cuda_detect_installed_gpus"),
+        ("cuda_wrap_srcs", "cuda_link_separable_compilation_objects"),
         "has no counterpart; list the .cu files in add_library or add_executable",
     ),
     "check_cuda_compiler_flag": "has no counterpart; use check_compiler_flag(HIP ...)",
@@ -47,11 +46,6 @@ def port_command(command: Command, variables: Variables, is_own_target: Callable
         yield from _search(command)
     elif command.name in _BLOCKED_COMMANDS:
         yield caveat(command.head, pages.UNPORTED, f"{command.name} {_BLOCKED_COMMANDS[command.name]}", Severity.ERROR)
-    elif command.name in ("try_compile", "try_run") and any(
-        suffixes.has_suffix(value, suffixes.CUDA) for value in command.values
-    ):
-        message = f"{command.name} tells a language by the file's name; give it a .hip file, or set its result yourself"
-        yield caveat(command.head, pages.UNPORTED, message, Severity.ERROR)
     name, assigned = assignment(command)
     if command.name in LINKING or name in variables.libraries:
         for word in map(unquoted, assigned if name else command.arguments[command.name != "link_libraries" :]):
@@ -79,6 +73,8 @@ def _package(command: Command) -> Iterator[Finding]:
         text = f"{_FINDERS[package]}({required}"
         message = f"{package} becomes ROCm, under the same variable names"
         yield replaced(command.head.start, command.arguments[-1].end, text, pages.COMPILER, message, routine=True)
+    elif package == "OpenMP":
+        yield from (renamed(unquoted(word), "CXX", pages.COMPILER) for word in command.arguments if word.text == "CUDA")
     elif advice := _PACKAGES.get(package.lower()):
         severity = Severity.ERROR if "REQUIRED" in command.values else Severity.WARNING
         yield caveat(command.arguments[0], pages.LIBRARY, f"the package {package} is NVIDIA's; {advice}", severity)
