@@ -15,7 +15,8 @@ becomes
 __global__ void clear(int *cells) { cells[threadIdx.x] = 0; }
 ```
 
-A file also gets the helpers that its plain C++ headers rely on, such as CUDA's `max` for floats in host code.
+A file also gets the helpers that its plain C++ headers rely on, such as CUDA's `max` for floats in host code. One
+that asks `std::is_trivial` or `std::is_pod` gets CUDA's answer for vector types such as `float3`.
 """
 
 import re
@@ -34,6 +35,8 @@ _OVERLOADED_MATH = (
     b"sqrt cbrt pow hypot exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh erf erfc "
     b"floor ceil round trunc rint fabs fmod fmin fmax fma copysign ldexp frexp modf nextafter"
 ).split()
+_TRIVIALITY = (b"is_trivial", b"is_trivial_v", b"is_pod", b"is_pod_v")
+_TRIVIAL_VECTORS = "trivial_vectors.h"
 _BUILT_IN_TYPE = rb"dim3|blockDim|gridDim|(?:make_)?(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]"
 
 
@@ -48,6 +51,14 @@ def check(unit: Unit) -> Iterator[Finding]:
     if unit.analysis(compiled_for_device):
         yield from _needs_of_plain_headers(unit)
         yield from _host_math(unit)
+    if (asked := unit.code.occurrences(*_TRIVIALITY)) and unit.visible.any(_has_built_in_types):
+        yield unit.ported(asked[0].start, "CUDA's vector types count as trivial", needs=[_TRIVIAL_VECTORS])
+
+
+def _has_built_in_types(unit: Unit) -> bool:
+    """Whether nvcc or an include gives a source CUDA's vector types."""
+    includes = (include for include in unit.code.includes if include not in unit.project_includes)
+    return unit.analysis(compiled_for_device) or any(unit.database.header(include.path) for include in includes)
 
 
 def _uses(unit: Unit) -> list[int]:
@@ -84,8 +95,10 @@ def _host_math(unit: Unit) -> Iterator[Finding]:
 
 def _plain_needs(unit: Unit) -> set[str]:
     """What a header would need if the GPU compiler read it, unless it shows that by itself."""
-    rows = () if unit.analysis(compiled_for_device) else (item.row for item in unit.analysis(all_references))
-    return {need for row in rows if row.hip == row.cuda for need in row.needs}
+    if unit.analysis(compiled_for_device):
+        return set()
+    needs = {need for item in unit.analysis(all_references) if item.row.hip == item.row.cuda for need in item.row.needs}
+    return needs if unit.code.words.isdisjoint(_TRIVIALITY) else {*needs, _TRIVIAL_VECTORS}
 
 
 def _needs_of_plain_headers(unit: Unit) -> Iterator[Finding]:

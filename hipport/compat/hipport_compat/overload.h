@@ -17,10 +17,49 @@
 #endif
 
 #if defined(__cplusplus)
-#define HIPPORT_OVERLOADABLE(alias, helper)                                                                   \
-  extern "C++" template <class... Arguments>                                                                  \
-  HIPPORT_FORWARDER auto alias(HIPPORT_FORWARDED Arguments... arguments) -> decltype(helper(arguments...)) {  \
-    return helper(arguments...);                                                                              \
+extern "C++" {
+namespace hipport {
+namespace forwarding {
+
+// A literal 0 or NULL is a mere integer once it has been forwarded. This makes it a null pointer again.
+template <class Integer>
+struct Literal {
+  Integer value;
+  HIPPORT_FORWARDER operator Integer() const { return value; }
+  template <class T>
+  HIPPORT_FORWARDER operator T*() const {
+    if (value != 0) __builtin_trap();
+    return nullptr;
+  }
+};
+
+template <class T>
+HIPPORT_FORWARDER T restored(T argument) {
+  return argument;
+}
+HIPPORT_FORWARDER Literal<int> restored(int argument) { return {argument}; }
+HIPPORT_FORWARDER Literal<long> restored(long argument) { return {argument}; }
+
+}  // namespace forwarding
+}  // namespace hipport
+}
+
+// The arguments go to the helper as they are, or failing that, with their literals restored.
+#define HIPPORT_OVERLOADABLE(alias, helper)                                                                       \
+  extern "C++" {                                                                                                  \
+  template <class... Arguments>                                                                                   \
+  HIPPORT_FORWARDER auto alias##_call(int, HIPPORT_FORWARDED Arguments... all) -> decltype(helper(all...)) {      \
+    return helper(all...);                                                                                        \
+  }                                                                                                               \
+  template <class... Arguments>                                                                                   \
+  HIPPORT_FORWARDER auto alias##_call(long, Arguments... all)                                                     \
+      -> decltype(helper(hipport::forwarding::restored(all)...)) {                                                \
+    return helper(hipport::forwarding::restored(all)...);                                                         \
+  }                                                                                                               \
+  template <class... Arguments>                                                                                   \
+  HIPPORT_FORWARDER auto alias(HIPPORT_FORWARDED Arguments... all) -> decltype(alias##_call(0, all...)) {         \
+    return alias##_call(0, all...);                                                                               \
+  }                                                                                                               \
   }
 #else
 #define HIPPORT_OVERLOADABLE(alias, helper)

@@ -10,6 +10,7 @@
 #undef QUALIFIERS
 #define QUALIFIERS __forceinline__ __host__ __device__
 #include <hiprand/hiprand_kernel.h>
+#include <hiprand/hiprand_mtgp32_host.h>
 #pragma pop_macro("QUALIFIERS")
 
 // The names are global because projects declare the states ahead, as in `struct curandStateXORWOW;`.
@@ -29,14 +30,18 @@ HIPPORT_STATE(hipport_StateSobol64, hiprandStateSobol64);
 HIPPORT_STATE(hipport_StateScrambledSobol64, hiprandStateScrambledSobol64);
 #undef HIPPORT_STATE
 
+inline hiprandStatus_t hiprandMakeMTGP32KernelState(hipport_StateMtgp32* states, mtgp32_params_fast_t parameters[],
+                                                    mtgp32_kernel_params_t* constants, int count,
+                                                    unsigned long long seed) {
+  return hiprandMakeMTGP32KernelState(reinterpret_cast<hiprandStateMtgp32*>(states), parameters, constants, count, seed);
+}
+
 #ifdef __HIPCC__
 // hipRAND's functions take a pointer to any type, and refuse it in their bodies. These win for the states above.
-#define HIPPORT_LIST(...) __VA_ARGS__
-#define HIPPORT_FOR_STATES(name, parameters, arguments)   \
-  template <class State, class = typename State::Native>  \
-  HIPPORT_NUMERIC auto name parameters HIPPORT_PREFERRED  \
-      -> decltype(name arguments) {                       \
-    return name arguments;                                \
+#define HIPPORT_FOR_STATES(name, parameters, arguments)                                \
+  template <class State, class = typename State::Native>                               \
+  HIPPORT_PREFERRED HIPPORT_NUMERIC auto name parameters -> decltype(name arguments) { \
+    return name arguments;                                                             \
   }
 #define HIPPORT_DRAW(name) HIPPORT_FOR_STATES(name, (State * state), (state->native()))
 #define HIPPORT_DRAW_WITH(name, T) HIPPORT_FOR_STATES(name, (State * state, T shape), (state->native(), shape))
@@ -79,10 +84,20 @@ HIPPORT_DRAW_WITH(hiprand_discrete, hiprandDiscreteDistribution_t)
 HIPPORT_DRAW_WITH(hiprand_discrete4, hiprandDiscreteDistribution_t)
 
 // hipRAND starts the 64-bit sequences at a 32-bit offset, and its plain draw drops their upper half.
-HIPPORT_NUMERIC void hiprand_init(unsigned long long* directions, unsigned long long offset, hipport_StateSobol64* state) {
+HIPPORT_NUMERIC void hiprand_init(unsigned long long* directions, unsigned long long offset,
+                                  hipport_StateSobol64* state) {
   hiprand_init(directions, 0, state->native());
-  rocrand_device_skip(offset, state->native());
+  skipahead(offset, state->native());
 }
+
+HIPPORT_NUMERIC void hiprand_init(unsigned long long* directions, unsigned long long scramble,
+                                  unsigned long long offset, hipport_StateScrambledSobol64* state) {
+  hiprand_init(directions, scramble, 0, state->native());
+  skipahead(offset, state->native());
+}
+
+HIPPORT_NUMERIC unsigned long long hiprand(hipport_StateSobol64* state) { return rocrand(state->native()); }
+HIPPORT_NUMERIC unsigned long long hiprand(hipport_StateScrambledSobol64* state) { return rocrand(state->native()); }
 
 #undef HIPPORT_SKIP
 #undef HIPPORT_DRAW_AROUND

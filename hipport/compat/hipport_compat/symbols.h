@@ -1,81 +1,49 @@
-// Copies to and from a device variable, where HIP lacks CUDA's default arguments or takes only an address.
+// Copies to and from a device variable, where HIP lacks CUDA's default arguments or takes only the variable's address.
+//
+// As in CUDA, a const void* is an address and any other lvalue is the variable itself. These overload HIP's own names.
 #ifndef HIPPORT_SYMBOLS_H
 #define HIPPORT_SYMBOLS_H
 
 #include "host.h"
 
-#ifdef HIPPORT_HAS_RUNTIME
+#if defined(HIPPORT_HAS_RUNTIME) && defined(__cplusplus)
 #include <hip/hip_runtime_api.h>
 
-HIPPORT_HOST_BEGIN
+extern "C++" {
 
-#ifdef __cplusplus
-// As in CUDA, a const void* is a variable's address, and anything else is the variable itself.
-class Symbol {
- public:
-  Symbol(const void* address) : address_(address) {}
-  template <class T>
-  Symbol(const T& variable) : address_((const void*)__builtin_addressof(variable)) {}
-  const void* address() const { return address_; }
-
- private:
-  const void* address_;
-};
-
-inline hipError_t memcpyToSymbolAsync(Symbol to, const void* from, size_t bytes, size_t offset = 0,
-                                      hipMemcpyKind kind = hipMemcpyHostToDevice, hipStream_t stream = nullptr) {
-  return hipMemcpyToSymbolAsync(to.address(), from, bytes, offset, kind, stream);
+template <class Symbol>
+hipError_t hipMemcpyToSymbolAsync(const Symbol& to, const void* from, size_t bytes, size_t offset = 0) {
+  return hipMemcpyToSymbolAsync(to, from, bytes, offset, hipMemcpyHostToDevice);
 }
 
-inline hipError_t memcpyFromSymbolAsync(void* to, Symbol from, size_t bytes, size_t offset = 0,
-                                        hipMemcpyKind kind = hipMemcpyDeviceToHost, hipStream_t stream = nullptr) {
-  return hipMemcpyFromSymbolAsync(to, from.address(), bytes, offset, kind, stream);
+template <class Symbol>
+hipError_t hipMemcpyFromSymbolAsync(void* to, const Symbol& from, size_t bytes, size_t offset = 0) {
+  return hipMemcpyFromSymbolAsync(to, from, bytes, offset, hipMemcpyDeviceToHost);
 }
 
-inline hipError_t graphAddMemcpyNodeToSymbol(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after,
-                                             size_t count, Symbol to, const void* from, size_t bytes, size_t offset,
-                                             hipMemcpyKind kind) {
-  return hipGraphAddMemcpyNodeToSymbol(node, graph, after, count, to.address(), from, bytes, offset, kind);
-}
+#define HIPPORT_LIST(...) __VA_ARGS__
+#define HIPPORT_SYMBOL_COPIES(to_name, from_name, parameters, arguments)                                     \
+  template <class Symbol>                                                                                    \
+  hipError_t to_name(HIPPORT_LIST parameters, Symbol& to, const void* from, size_t bytes, size_t offset,     \
+                     hipMemcpyKind kind) {                                                                   \
+    return to_name(HIPPORT_LIST arguments, (const void*)__builtin_addressof(to), from, bytes, offset, kind); \
+  }                                                                                                          \
+  template <class Symbol>                                                                                    \
+  hipError_t from_name(HIPPORT_LIST parameters, void* to, Symbol& from, size_t bytes, size_t offset,         \
+                       hipMemcpyKind kind) {                                                                 \
+    return from_name(HIPPORT_LIST arguments, to, (const void*)__builtin_addressof(from), bytes, offset, kind); \
+  }
+HIPPORT_SYMBOL_COPIES(hipGraphAddMemcpyNodeToSymbol, hipGraphAddMemcpyNodeFromSymbol,
+                      (hipGraphNode_t * node, hipGraph_t graph, const hipGraphNode_t* after, size_t count),
+                      (node, graph, after, count))
+HIPPORT_SYMBOL_COPIES(hipGraphMemcpyNodeSetParamsToSymbol, hipGraphMemcpyNodeSetParamsFromSymbol, (hipGraphNode_t node),
+                      (node))
+HIPPORT_SYMBOL_COPIES(hipGraphExecMemcpyNodeSetParamsToSymbol, hipGraphExecMemcpyNodeSetParamsFromSymbol,
+                      (hipGraphExec_t executable, hipGraphNode_t node), (executable, node))
+#undef HIPPORT_SYMBOL_COPIES
+#undef HIPPORT_LIST
 
-inline hipError_t graphAddMemcpyNodeFromSymbol(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after,
-                                               size_t count, void* to, Symbol from, size_t bytes, size_t offset,
-                                               hipMemcpyKind kind) {
-  return hipGraphAddMemcpyNodeFromSymbol(node, graph, after, count, to, from.address(), bytes, offset, kind);
-}
-
-inline hipError_t graphMemcpyNodeSetParamsToSymbol(hipGraphNode_t node, Symbol to, const void* from, size_t bytes,
-                                                   size_t offset, hipMemcpyKind kind) {
-  return hipGraphMemcpyNodeSetParamsToSymbol(node, to.address(), from, bytes, offset, kind);
-}
-
-inline hipError_t graphMemcpyNodeSetParamsFromSymbol(hipGraphNode_t node, void* to, Symbol from, size_t bytes,
-                                                     size_t offset, hipMemcpyKind kind) {
-  return hipGraphMemcpyNodeSetParamsFromSymbol(node, to, from.address(), bytes, offset, kind);
-}
-
-inline hipError_t graphExecMemcpyNodeSetParamsToSymbol(hipGraphExec_t executable, hipGraphNode_t node, Symbol to,
-                                                       const void* from, size_t bytes, size_t offset,
-                                                       hipMemcpyKind kind) {
-  return hipGraphExecMemcpyNodeSetParamsToSymbol(executable, node, to.address(), from, bytes, offset, kind);
-}
-
-inline hipError_t graphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t executable, hipGraphNode_t node, void* to,
-                                                         Symbol from, size_t bytes, size_t offset, hipMemcpyKind kind) {
-  return hipGraphExecMemcpyNodeSetParamsFromSymbol(executable, node, to, from.address(), bytes, offset, kind);
-}
-#else
-#define hipport_memcpyToSymbolAsync hipMemcpyToSymbolAsync
-#define hipport_memcpyFromSymbolAsync hipMemcpyFromSymbolAsync
-#define hipport_graphAddMemcpyNodeToSymbol hipGraphAddMemcpyNodeToSymbol
-#define hipport_graphAddMemcpyNodeFromSymbol hipGraphAddMemcpyNodeFromSymbol
-#define hipport_graphMemcpyNodeSetParamsToSymbol hipGraphMemcpyNodeSetParamsToSymbol
-#define hipport_graphMemcpyNodeSetParamsFromSymbol hipGraphMemcpyNodeSetParamsFromSymbol
-#define hipport_graphExecMemcpyNodeSetParamsToSymbol hipGraphExecMemcpyNodeSetParamsToSymbol
-#define hipport_graphExecMemcpyNodeSetParamsFromSymbol hipGraphExecMemcpyNodeSetParamsFromSymbol
-#endif
-
-HIPPORT_HOST_END
+}  // extern "C++"
 #endif
 
 #endif  // HIPPORT_SYMBOLS_H
