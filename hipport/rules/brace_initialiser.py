@@ -32,7 +32,8 @@ from hipport.text.findings import Finding
 
 _BASES = b"char uchar short ushort int uint long ulong longlong ulonglong float double".split()
 _WIDTHS = {
-    **{base + b"%d" % width: width for base in _BASES for width in (2, 3, 4)},
+    **{base + b"%d" % width: width for base in _BASES for width in (1, 2, 3, 4)},
+    **{base + b"4_%da" % alignment: 4 for base in _BASES for alignment in (16, 32)},
     **dict.fromkeys(b"cuComplex cuFloatComplex cuDoubleComplex cufftComplex cufftDoubleComplex".split(), 2),
 }
 _LONGEST_DECLARATION = 4096
@@ -116,9 +117,9 @@ def _values(unit: Unit, type_name: Token, width: int, opening: int) -> Iterator[
     if not width:
         if re.fullmatch(rb"0[0.fFuUlL]*", text):
             yield unit.ported(opening, message, unit.replace(opening + 1, closing, ""))
-    elif not 0 < len(values) < width or re.search(rb";|\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced", text):
+    elif not 0 < len(values) < max(width, 2) or re.search(rb";|\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced", text):
         return
-    elif len(values) > 1 or re.fullmatch(_NUMBER, text):
+    elif len(values) > 1 or (width > 1 and re.fullmatch(_NUMBER, text)):
         yield unit.ported(opening, message, unit.insert(values[-1][1], ", 0" * (width - len(values))))
     elif not unit.is_c and b"," not in (meaning(unit, text, opening) or b""):
         row = unit.database.name(type_name.text)

@@ -16,7 +16,8 @@ __global__ void clear(int *cells) { cells[threadIdx.x] = 0; }
 ```
 
 A file also gets the helpers that its plain C++ headers rely on, such as CUDA's `max` for floats in host code. One
-that asks `std::is_trivial` or `std::is_pod` gets CUDA's answer for vector types such as `float3`.
+that asks `std::is_trivial` or `std::is_pod` gets CUDA's answer for vector types such as `float3`. One that relies
+on Thrust for `<cfloat>` or `<optional>` gets that header.
 """
 
 import re
@@ -37,6 +38,10 @@ _OVERLOADED_MATH = (
 ).split()
 _TRIVIALITY = (b"is_trivial", b"is_trivial_v", b"is_pod", b"is_pod_v")
 _TRIVIAL_VECTORS = "trivial_vectors.h"
+_WITH_THRUST = {
+    ("cfloat", "float.h"): rb"\b(?:FLT|L?DBL)_[A-Z]|\bDECIMAL_DIG\b",
+    ("optional",): rb"\bstd\s*::\s*(?:(?:make_)?optional|nullopt)|(?<!::)\boptional\s*<",
+}
 _BUILT_IN_TYPE = rb"dim3|blockDim|gridDim|(?:make_)?(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]"
 
 
@@ -53,6 +58,26 @@ def check(unit: Unit) -> Iterator[Finding]:
         yield from _host_math(unit)
     if (asked := unit.code.occurrences(*_TRIVIALITY)) and unit.visible.any(_has_built_in_types):
         yield unit.ported(asked[0].start, "CUDA's vector types count as trivial", needs=[_TRIVIAL_VECTORS])
+    if includes := unit.code.includes:
+        for header in _relied_on_through_thrust(unit):
+            yield unit.ported(includes[0].start, f"Thrust includes {header}, and rocThrust does not", needs=[header])
+
+
+def _relied_on_through_thrust(unit: Unit) -> list[str]:
+    """Other libraries have rows that say what they bring in. A row would make HIP code with Thrust pass for CUDA."""
+    if not unit.visible.any(_includes_thrust):
+        return []
+    return sorted(unit.visible.union(_used_without_include))
+
+
+def _includes_thrust(unit: Unit) -> bool:
+    return any(item.path.startswith("thrust/") and item not in unit.project_includes for item in unit.code.includes)
+
+
+def _used_without_include(unit: Unit) -> set[str]:
+    included = {include.path for include in unit.code.includes}
+    lacking = (paths for paths in _WITH_THRUST if included.isdisjoint(paths))
+    return {f"<{paths[0]}>" for paths in lacking if re.search(_WITH_THRUST[paths], unit.code.text)}
 
 
 def _has_built_in_types(unit: Unit) -> bool:

@@ -15,7 +15,7 @@ __global__ void count() {
 }
 ```
 
-Only classes that the project defines are seen. Outside a function the declaration is an error to mend by hand.
+Only `dim3` and the project's own classes are seen. Outside a function the declaration is an error to mend by hand.
 """
 
 import re
@@ -32,7 +32,7 @@ _DECLARATION = rb"__shared__\s+((?:\w+::)*(\w+)(?:\s*<[^;]*>)?)\s+(\w+)\s*((?:\[
 def check(unit: Unit) -> Iterator[Finding]:
     for match in unit.code.find(_DECLARATION):
         is_extern = unit.code.before(match.start()).text == b"extern"
-        if is_extern or not unit.visible.has(_initialised_classes, match[2]):
+        if is_extern or not (match[2] == b"dim3" or unit.visible.has(_initialised_classes, match[2])):
             continue
         name = match[3].decode()
         if unit.scopes.function_at(match.start()) is None:

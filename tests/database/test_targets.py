@@ -41,7 +41,7 @@ def probe(number, row):
     if row.kind == "namespace":
         return f"namespace probe_{number} = {row.hip};\n"
     if row.kind == "member":
-        return f"using probe_{number} = decltype(hipDeviceProp_t::{row.hip});\n"
+        return f"using probe_{number} = decltype(WithMembers::{row.hip});\n"
     declaration = f"namespace probe_{number} {{ using ::{row.hip}; }}\n"
     if "::" in row.hip:
         return declaration
@@ -62,6 +62,7 @@ def unit(rows, names, parse_hip):
     includes += dict.fromkeys(f"<{row.hip}>" for row in rows if row.kind == "header" and "*" not in row.hip)
     includes += ["<hipcub/hipcub.hpp>", "<thrust/execution_policy.h>", "<thrust/system/hip/error.h>"]
     text = "".join(f"#include {name}\n" for name in includes)
+    text += "struct WithMembers : hipDeviceProp_t, hipMemAllocationProp, hipGraphInstantiateParams {};\n"
     return parse_hip(text + "".join(probe(number, row) for number, row in enumerate(names)))
 
 

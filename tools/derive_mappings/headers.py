@@ -21,13 +21,16 @@ FOREIGN = {"/foreign/GL/gl.h": "typedef unsigned GLuint;\ntypedef unsigned GLenu
 
 def fetch_cuda(folder: Path) -> None:
     """Unpack the headers of the pinned wheels into one include folder for each CUDA generation."""
-    for line in WHEELS.read_text().splitlines():
-        if not line.startswith("#"):
-            generation, requirement = line.split()
-            _unpack_headers(requirement, folder / generation)
+    for generation in GENERATIONS:
+        for requirement in pinned_wheels(generation):
+            unpack_headers(requirement, folder / str(generation))
 
 
-def _unpack_headers(requirement: str, include: Path) -> None:
+def pinned_wheels(generation: int) -> list[str]:
+    return [line.split()[1] for line in WHEELS.read_text().splitlines() if line.startswith(f"{generation} ")]
+
+
+def unpack_headers(requirement: str, include: Path) -> None:
     done = include / f".{requirement}"
     if done.exists():
         return

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from hipport import programs
 from hipport.errors import HipportError
-from hipport.toolchain.cuda import Nvcc
 from hipport.toolchain.hipcc import FOR_AMD, hipcc_command
 from hipport.toolchain.rocm import Rocm
+from tools.probe.toolkit import Toolkit
 
 FILE = "probes.cu"
 TARGET = "gfx1100"
@@ -20,20 +20,20 @@ Errors = dict[int, str]
 """The first error that each line causes."""
 
 
-def refused_by_nvcc(nvcc: Nvcc, include: Path, source: str) -> Errors:
+def refused_by_nvcc(toolkit: Toolkit, source: str, is_deep: bool) -> Errors:
     options = ["-ptx", "-fdevice-syntax-only", "-arch=sm_90", "-w", "-Xcudafe", "--error_limit=1000000"]
-    return _refused([str(nvcc.path), *options, f"-I{include}", FILE, "-o", os.devnull], source)
+    return _refused([str(toolkit.nvcc.path), *options, *toolkit.include_options, FILE, "-o", os.devnull], source, is_deep)
 
 
-def refused_by_hipcc(rocm: Rocm, ported: str, left_out: Collection[int], with_device: bool) -> Errors:
+def refused_by_hipcc(rocm: Rocm, ported: str, left_out: Collection[int], is_deep: bool) -> Errors:
     """No option is given that would make hipcc more lenient, since the filter's users give none."""
     options = [f"--offload-arch={TARGET}", "-fsyntax-only", "-w", "-ferror-limit=0", "-fno-caret-diagnostics"]
-    options += ["-fno-spell-checking", *([] if with_device else ["--cuda-host-only"])]
-    return _refused(hipcc_command(rocm, [*options, "-x", "hip", FILE]), _without(ported, left_out))
+    options += ["-fno-spell-checking", *([] if is_deep else ["--cuda-host-only"])]
+    return _refused(hipcc_command(rocm, [*options, "-x", "hip", FILE]), _without(ported, left_out), is_deep)
 
 
-def _refused(command: Sequence[str], source: str) -> Errors:
-    """One error can hide another, in a template or in the next pass, so the rest is compiled until it is clean."""
+def _refused(command: Sequence[str], source: str, is_deep: bool) -> Errors:
+    """One error can hide another, in a template or in the next pass, so a deep file is compiled until it is clean."""
     errors: Errors = {}
     with TemporaryDirectory(prefix="hipport-probe-") as folder:
         while True:
@@ -43,9 +43,11 @@ def _refused(command: Sequence[str], source: str) -> Errors:
                 return errors
             printed = os.fsdecode(done.stderr)
             found = dict(reversed(list(_errors_in(printed))))
-            if found.keys() <= errors.keys():
+            if found.keys() <= errors.keys() or re.search("(fatal|catastrophic) error", printed):
                 raise HipportError(f"{Path(command[0]).name} failed outside the probes:\n{printed[:2000]}")
             errors = found | errors
+            if not is_deep:
+                return errors
 
 
 def _without(source: str, numbers: Collection[int]) -> str:

@@ -30,32 +30,33 @@ VARIABLES = (
     "__device__ {0} @;",
     "__device__ {0} @[2];",
     "__constant__ {0} @[2];",
-    "__global__ void @() {{ __shared__ {0} a, b[2]; }}",
+    "__global__ void @() {{ __shared__ {0} a; __shared__ {0} b[2]; }}",
+    "static_assert(std::is_trivial<{0}>::value, \"\");",
+    "static_assert(std::is_trivially_copyable<{0}>::value && std::is_standard_layout<{0}>::value, \"\");",
     "union @ {{ {0} a; int b; }}; void @_use() {{ @ both; }}",
 )
 
 
-def type_probes(name: str, type_: Type) -> Iterator[Probe]:
+def variable_probes(name: str, type_: Type) -> Iterator[Probe]:
+    """The ways to start a variable, and the places where one can live."""
+    starts = ("", " = {}", " = {0}") if type_.kind == TypeKind.RECORD else ("", " = 0", " = NULL")
+    yield from (Probe(name, "literal", f"void @() {{ {name} a{start}; }}") for start in starts)
+    if re.fullmatch(f"{SMALL_FLOAT}|{VECTOR}|curandState.*", name):
+        yield from (Probe(name, "variable", form.format(name)) for form in VARIABLES)
+
+
+def member_probes(name: str, type_: Type) -> Iterator[Probe]:
     declaration = type_.get_declaration()
-    if type_.kind == TypeKind.ENUM:
-        for constant in children(declaration, CursorKind.ENUM_CONSTANT_DECL):
-            yield Probe(constant.spelling, "enumerator", f"{name} @() {{ return {constant.spelling}; }}")
-    elif type_.kind == TypeKind.RECORD:
-        yield from _record_probes(name, type_)
-    else:
-        yield from (Probe(name, "literal", f"void @() {{ {name} a = {zero}; a = {zero}; }}") for zero in ("0", "NULL"))
-
-
-def _record_probes(name: str, type_: Type) -> Iterator[Probe]:
-    yield from (Probe(name, "literal", f"void @() {{ {name} a{start}; }}") for start in ("", " = {}", " = {0}"))
+    for constant in children(declaration, CursorKind.ENUM_CONSTANT_DECL):
+        yield Probe(constant.spelling, "enumerator", f"{name} @() {{ return {constant.spelling}; }}")
+    if type_.kind != TypeKind.RECORD:
+        return
     for path, field in _fields(type_):
         yield Probe(f"{name}.{path}", "field", f"void @({name} &a) {{ (void)a.{path}; }}")
         if field.get_canonical().kind != TypeKind.CONSTANTARRAY:
             yield Probe(f"{name}.{path}", "field", f"void @({name} &a, {spelling(field)} b) {{ a.{path} = b; }}")
-    if re.fullmatch(f"{SMALL_FLOAT}|{VECTOR}|curandState.*", name):
-        yield from (Probe(name, "variable", form.format(name)) for form in VARIABLES)
-        for constructor in children(type_.get_declaration(), CursorKind.CONSTRUCTOR):
-            yield from call_probes(constructor, name, one_by_one=False)
+    for constructor in children(declaration, CursorKind.CONSTRUCTOR):
+        yield from call_probes(constructor, name, one_by_one=False)
 
 
 def _fields(record: Type) -> Iterator[tuple[str, Type]]:

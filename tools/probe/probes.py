@@ -6,6 +6,7 @@ from typing import NamedTuple
 HOST = ""
 DEVICE = "__device__ "
 PREAMBLE = (
+    "#include <type_traits>",
     "using probe_kernel = void(int);",
     "template <class T> using probe_type = T;",
     "struct probe_functor { __host__ __device__ unsigned long operator()(int) const; };",

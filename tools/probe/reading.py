@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, Type
 
 from hipport.toolchain.libclang import parse
 from tools.derive_mappings.headers import FOREIGN
 from tools.probe.probes import DEVICE, HOST
+from tools.probe.toolkit import Toolkit
 
 # Read as plain C++, with the qualifiers kept as annotations. Only nvcc can read its second declarations of the C
 # library, whose functions tools/sweep calls.
@@ -25,19 +25,19 @@ _AS_NVCC = """
 """
 
 
-def read_declarations(include: Path, headers: Sequence[str]) -> list[Cursor]:
-    """The global declarations that the headers under `include` make."""
+def read_declarations(toolkit: Toolkit, headers: Sequence[str]) -> list[Cursor]:
+    """The global declarations that a toolkit's headers make."""
     text = _AS_NVCC + "".join(f"#include <{header}>\n" for header in headers)
-    arguments = ["-x", "c++", "-std=c++17", "-D__CUDACC__", f"-I{include}", "-I/foreign", "-DNVTX_NO_IMPL"]
+    arguments = ["-x", "c++", "-std=c++17", "-D__CUDACC__", *toolkit.include_options, "-I/foreign", "-DNVTX_NO_IMPL"]
     unit = parse("all.cpp", arguments, texts={"all.cpp": text, **FOREIGN})
-    return list(_globals(unit.cursor, str(include)))
+    return list(_globals(unit.cursor, tuple(map(str, toolkit.folders))))
 
 
-def _globals(parent: Cursor, root: str) -> Iterator[Cursor]:
+def _globals(parent: Cursor, roots: tuple[str, ...]) -> Iterator[Cursor]:
     for cursor in parent.get_children():
         if cursor.kind == CursorKind.LINKAGE_SPEC:
-            yield from _globals(cursor, root)
-        elif cursor.location.file and cursor.location.file.name.startswith(root):
+            yield from _globals(cursor, roots)
+        elif cursor.location.file and cursor.location.file.name.startswith(roots):
             yield cursor
 
 

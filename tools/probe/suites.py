@@ -1,30 +1,32 @@
 """The files of probes: which headers each includes, and which of their names it uses."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from clang.cindex import Cursor, CursorKind
+from clang.cindex import Cursor, CursorKind, Type
 
 from hipport.database.rows import load_database
 from tools.derive_mappings.declarations import ALIASES, RECORDS
 from tools.probe.calls import FUNCTIONS, call_probes
 from tools.probe.cub_names import cub_probes
-from tools.probe.datatypes import conversion_probes, type_probes
+from tools.probe.datatypes import conversion_probes, member_probes, variable_probes
 from tools.probe.probes import Probe
 from tools.probe.reading import read_declarations
 from tools.probe.standard_names import standard_probes
+from tools.probe.toolkit import Toolkit
 
-_NOT_INTERNAL = r"operator\W+|(?!_[a-z]|__nv_|__cuda|\w*(internal|[iI]mpl))\w+"
+_NOT_INTERNAL = r"operator\W+|(?!_[a-z]|__nv_|__cuda|__u128|\w*(internal|[iI]mpl))\w+"
 
 
 class Suite(NamedTuple):
     name: str
     headers: tuple[str, ...]
-    candidates: Callable[[Path], list[Probe]]
-    """The probes for an include folder, of which nvcc will refuse some."""
-    has_device_code: bool = True
+    candidates: Callable[[Toolkit], list[Probe]]
+    """The probes for a toolkit, of which nvcc will refuse some."""
+    is_deep: bool = True
+    """It has device code or templates, which one pass of a compiler does not check in full."""
 
 
 def _api(name: str, headers: str, files: str, unlisted: str = "", has_overloads: bool = False) -> Suite:
@@ -35,25 +37,30 @@ def _api(name: str, headers: str, files: str, unlisted: str = "", has_overloads:
         row = load_database().name(name.encode())
         return not row.is_blocked if row else bool(name and re.fullmatch(unlisted, name))
 
-    def candidates(include: Path) -> list[Probe]:
-        declarations = read_declarations(include, included)
+    def candidates(toolkit: Toolkit) -> list[Probe]:
+        declarations = read_declarations(toolkit, included)
         own = [each for each in declarations if re.match(files, Path(each.location.file.name).name)]
         ported = [each for each in own if is_ported(each.spelling)]
-        probes = [probe for declaration in ported for probe in _probes_of(declaration, has_overloads)]
+        functions = (each for each in ported if each.kind in FUNCTIONS)
+        probes = [probe for each in functions for probe in call_probes(each, each.spelling, has_overloads)]
+        probes += _probes_of_types(ported)
         probes += conversion_probes([each for each in ported if each.kind in RECORDS and each.is_definition()])
         return list({probe.code: probe for probe in probes}.values())
 
     return Suite(name, included, candidates)
 
 
-def _probes_of(declaration: Cursor, has_overloads: bool) -> Iterator[Probe]:
-    name = declaration.spelling
-    if declaration.kind in FUNCTIONS:
-        yield from call_probes(declaration, name, has_overloads)
-    elif declaration.kind in ALIASES:
-        yield from type_probes(name, declaration.underlying_typedef_type.get_canonical())
-    elif declaration.kind in (*RECORDS, CursorKind.ENUM_DECL):
-        yield from type_probes(name, declaration.type.get_canonical())
+def _probes_of_types(declarations: Iterable[Cursor]) -> Iterator[Probe]:
+    """Of the names for one type, the shortest stands for all in the probes of its members."""
+    types: dict[str, Type] = {}
+    for each in declarations:
+        if each.kind in (*ALIASES, *RECORDS, CursorKind.ENUM_DECL):
+            types[each.spelling] = each.type.get_canonical()
+    shortest = {types[name].spelling: name for name in sorted(types, key=len, reverse=True)}
+    for name, type_ in types.items():
+        yield from variable_probes(name, type_)
+        if shortest[type_.spelling] == name:
+            yield from member_probes(name, type_)
 
 
 API_SUITES = (
@@ -68,18 +75,18 @@ API_SUITES = (
     _api("cusolver", "cusolverDn.h cusolverSp.h cusolverRf.h", r"cusolver"),
     _api("cusparse", "cusparse.h", r"cusparse"),
     _api("nvrtc", "nvrtc.h", r"nvrtc"),
-    Suite("cub", ("cuda_fp16.h", "cuda_bf16.h", "cub/cub.cuh"), lambda include: cub_probes(located("cub", include))),
+    Suite("cub", ("cuda_fp16.h", "cuda_bf16.h", "cub/cub.cuh"), cub_probes),
 )
 
 
-def header_suites(include: Path) -> list[Suite]:
+def header_suites(toolkit: Toolkit) -> list[Suite]:
     """For the standard headers that CUDA's bring in. Those that are ported alike share a suite, named after one."""
     alike: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-    listed = [row.cuda for row in load_database() if row.kind == "header" and not row.is_blocked]
+    listed = [row.cuda for row in load_database() if row.kind == "header" and not (row.is_blocked or row.releases)]
     for header in [*listed, "cub/cub.cuh", "thrust/device_vector.h"]:
         if header.endswith((".h", ".cuh")) or "." not in header:
             row = load_database().header(header)
-            if located(header, include).is_file() and not _is_only_for_other_headers(header):
+            if toolkit.find(header) and not _is_only_for_other_headers(header):
                 alike.setdefault((row.hip, row.needs) if row else (header, ()), []).append(header)
     return [Suite(min(each, key=len), tuple(each), lambda _: standard_probes(), False) for each in alike.values()]
 
@@ -89,12 +96,6 @@ def _is_only_for_other_headers(header: str) -> bool:
     return bool(re.search(r"^crt/|GL|_gl_|^cublas(_api)?\.h|^curand_(?!kernel|mtgp32_host)", header))
 
 
-def located(path: str, include: Path) -> Path:
-    """CUDA 13 keeps CUB, Thrust and libcu++ in a folder of their own."""
-    return include / path if (include / path).exists() else include / "cccl" / path
-
-
-def suites_for(include: Path) -> list[Suite]:
+def suites_for(toolkit: Toolkit) -> list[Suite]:
     """Those whose headers a toolkit has."""
-    present = [suite for suite in API_SUITES if all(located(header, include).is_file() for header in suite.headers)]
-    return present + header_suites(include)
+    return [suite for suite in API_SUITES if all(map(toolkit.find, suite.headers))] + header_suites(toolkit)

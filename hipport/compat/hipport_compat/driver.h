@@ -66,7 +66,9 @@ inline hipError_t ctxCreate(hipCtx_t* context, unsigned flags, hipDevice_t devic
 #pragma GCC diagnostic pop
 }
 
-struct CtxCreateParams {};
+struct CtxCreateParams {
+  void* unused;  // takes the zero of `= {0}`
+};
 
 inline hipError_t ctxCreate(hipCtx_t* context, const CtxCreateParams*, unsigned flags, hipDevice_t device) {
   return ctxCreate(context, flags, device);

@@ -44,7 +44,7 @@ HIPPORT_RAW(bfloat16_raw, __hip_bfloat16, __hip_bfloat16_raw)
   struct alignas(4) RAW_PAIR {                                                                       \
     unsigned short x, y;                                                                             \
     RAW_PAIR() = default;                                                                            \
-    HIPPORT_NUMERIC constexpr RAW_PAIR(unsigned short low, unsigned short high) : x(low), y(high) {} \
+    HIPPORT_NUMERIC constexpr RAW_PAIR(unsigned short low, unsigned short high = 0) : x(low), y(high) {} \
     HIPPORT_NUMERIC RAW_PAIR(const PAIR& value) : x(RAW(value.x).x), y(RAW(value.y).x) {}            \
     HIPPORT_NUMERIC operator PAIR() const { return numeric::bit_cast<PAIR>(*this); }                 \
   };

@@ -122,9 +122,11 @@ inline hipError_t streamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatu
   return hipStreamGetCaptureInfo_v2(stream, status, id, graph, after, count);
 }
 
-inline hipError_t streamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id,
-                                       hipGraph_t* graph, const hipGraphNode_t** after, const hipGraphEdgeData** edges,
-                                       size_t* count) {
+// A template, so that a null sixth argument, which means the same to both, goes to the other.
+template <class = void>
+hipError_t streamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id,
+                                hipGraph_t* graph, const hipGraphNode_t** after, const hipGraphEdgeData** edges,
+                                size_t* count = nullptr) {
   return edges ? hipErrorNotSupported : hipStreamGetCaptureInfo_v2(stream, status, id, graph, after, count);
 }
 
@@ -134,7 +136,7 @@ inline hipError_t streamUpdateCaptureDependencies(hipStream_t stream, hipGraphNo
 }
 
 inline hipError_t streamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t* after,
-                                                  const hipGraphEdgeData* edges, size_t count, unsigned flags) {
+                                                  const hipGraphEdgeData* edges, size_t count, unsigned flags = 0) {
   if (!plainEdges(edges, count)) return hipErrorNotSupported;
   return hipStreamUpdateCaptureDependencies(stream, after, count, flags);
 }

@@ -9,8 +9,8 @@
 
 HIPPORT_HOST_BEGIN
 
-// Any limit on the L2 cache. The value is none of HIP's, and the calls below never pass it on.
-HIPPORT_CONSTANT(int, limitOnCache, -1);
+// Any limit on the L2 cache. The value only marks the end of HIP's, and the calls below never pass it on.
+HIPPORT_CONSTANT(hipLimit_t, limitOnCache, hipLimitRange);
 
 // HIP's printf hands its text to the host as it goes, so it has no buffer to size.
 HIPPORT_INLINE hipError_t HIPPORT_NAME(deviceSetLimit)(int limit, size_t value) {

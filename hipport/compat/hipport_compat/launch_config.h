@@ -10,9 +10,10 @@
 
 HIPPORT_HOST_BEGIN
 
-// Lets a kernel start before the one ahead of it ends. Waiting for that one, as HIP does, is always allowed.
-HIPPORT_CONSTANT(int, launchAttributeEarlyStart, 1001);
-HIPPORT_CONSTANT(int, launchAttributeIgnore, 1002);
+// These have CUDA's values, which HIP leaves free. The first lets a kernel start before the one ahead of it ends.
+// Waiting for that one, as HIP does, is always allowed.
+HIPPORT_CONSTANT(hipLaunchAttributeID, launchAttributeEarlyStart, 6);
+HIPPORT_CONSTANT(hipLaunchAttributeID, launchAttributeIgnore, 0);
 
 typedef struct HIPPORT_NAME(LaunchAttribute) {
   int id;

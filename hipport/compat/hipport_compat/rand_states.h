@@ -30,10 +30,12 @@ HIPPORT_STATE(hipport_StateSobol64, hiprandStateSobol64);
 HIPPORT_STATE(hipport_StateScrambledSobol64, hiprandStateScrambledSobol64);
 #undef HIPPORT_STATE
 
-inline hiprandStatus_t hiprandMakeMTGP32KernelState(hipport_StateMtgp32* states, mtgp32_params_fast_t parameters[],
-                                                    mtgp32_kernel_params_t* constants, int count,
-                                                    unsigned long long seed) {
-  return hiprandMakeMTGP32KernelState(reinterpret_cast<hiprandStateMtgp32*>(states), parameters, constants, count, seed);
+// A template, so that a literal null goes to hipRAND's own.
+template <class = void>
+hiprandStatus_t hiprandMakeMTGP32KernelState(hipport_StateMtgp32* states, mtgp32_params_fast_t parameters[],
+                                             mtgp32_kernel_params_t* constants, int count, unsigned long long seed) {
+  hiprandStateMtgp32* native = reinterpret_cast<hiprandStateMtgp32*>(states);
+  return hiprandMakeMTGP32KernelState(native, parameters, constants, count, seed);
 }
 
 #ifdef __HIPCC__
