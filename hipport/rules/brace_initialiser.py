@@ -117,7 +117,9 @@ def _values(unit: Unit, type_name: Token, width: int, opening: int) -> Iterator[
     if not width:
         if re.fullmatch(rb"0[0.fFuUlL]*", text):
             yield unit.ported(opening, message, unit.replace(opening + 1, closing, ""))
-    elif not 0 < len(values) < max(width, 2) or re.search(rb";|\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced", text):
+    elif not 0 < len(values) < max(width, 2) or re.search(
+        rb";|\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced", text
+    ):
         return
     elif len(values) > 1 or (width > 1 and re.fullmatch(_NUMBER, text)):
         yield unit.ported(opening, message, unit.insert(values[-1][1], ", 0" * (width - len(values))))

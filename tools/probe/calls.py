@@ -48,7 +48,9 @@ def _call(name: str, arguments: Sequence[str]) -> str:
     return arguments[0] + symbol if symbol in ("++", "--") else f" {symbol} ".join(arguments)
 
 
-def _argument_lists(parameters: Sequence[Cursor], one_by_one: bool, with_nulls: bool) -> Iterator[tuple[str, list[str]]]:
+def _argument_lists(
+    parameters: Sequence[Cursor], one_by_one: bool, with_nulls: bool
+) -> Iterator[tuple[str, list[str]]]:
     names = [f"a{index}" for index in range(len(parameters))]
     yield "overload", names
     yield from (("default", names[:index]) for index, each in enumerate(parameters) if is_optional(each))

@@ -22,7 +22,9 @@ Errors = dict[int, str]
 
 def refused_by_nvcc(toolkit: Toolkit, source: str, is_deep: bool) -> Errors:
     options = ["-ptx", "-fdevice-syntax-only", "-arch=sm_90", "-w", "-Xcudafe", "--error_limit=1000000"]
-    return _refused([str(toolkit.nvcc.path), *options, *toolkit.include_options, FILE, "-o", os.devnull], source, is_deep)
+    return _refused(
+        [str(toolkit.nvcc.path), *options, *toolkit.include_options, FILE, "-o", os.devnull], source, is_deep
+    )
 
 
 def refused_by_hipcc(rocm: Rocm, ported: str, left_out: Collection[int], is_deep: bool) -> Errors:

@@ -31,8 +31,8 @@ VARIABLES = (
     "__device__ {0} @[2];",
     "__constant__ {0} @[2];",
     "__global__ void @() {{ __shared__ {0} a; __shared__ {0} b[2]; }}",
-    "static_assert(std::is_trivial<{0}>::value, \"\");",
-    "static_assert(std::is_trivially_copyable<{0}>::value && std::is_standard_layout<{0}>::value, \"\");",
+    'static_assert(std::is_trivial<{0}>::value, "");',
+    'static_assert(std::is_trivially_copyable<{0}>::value && std::is_standard_layout<{0}>::value, "");',
     "union @ {{ {0} a; int b; }}; void @_use() {{ @ both; }}",
 )
 

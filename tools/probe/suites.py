@@ -79,23 +79,26 @@ API_SUITES = (
 )
 
 
-def header_suites(toolkit: Toolkit) -> list[Suite]:
-    """For the standard headers that CUDA's bring in. Those that are ported alike share a suite, named after one."""
+def api_suites(toolkit: Toolkit) -> list[Suite]:
+    """Those whose headers a toolkit has."""
+    return [suite for suite in API_SUITES if all(map(toolkit.find, suite.headers))]
+
+
+def header_suites(toolkit: Toolkit, in_batches: bool = False) -> list[Suite]:
+    """For the standard headers that CUDA's bring in. Those that are ported alike share a suite, named after one.
+
+    A batch holds all that need the same helpers. That is quicker, but one header can then make up for another.
+    """
     alike: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     listed = [row.cuda for row in load_database() if row.kind == "header" and not (row.is_blocked or row.releases)]
     for header in [*listed, "cub/cub.cuh", "thrust/device_vector.h"]:
-        if header.endswith((".h", ".cuh")) or "." not in header:
+        if not header.endswith(".hpp") and toolkit.find(header) and not _is_only_for_other_headers(header):
             row = load_database().header(header)
-            if toolkit.find(header) and not _is_only_for_other_headers(header):
-                alike.setdefault((row.hip, row.needs) if row else (header, ()), []).append(header)
+            port = ("" if in_batches else row.hip, row.needs) if row else (header, ())
+            alike.setdefault(port, []).append(header)
     return [Suite(min(each, key=len), tuple(each), lambda _: standard_probes(), False) for each in alike.values()]
 
 
 def _is_only_for_other_headers(header: str) -> bool:
     """CUDA refuses these alone, or they need OpenGL's."""
     return bool(re.search(r"^crt/|GL|_gl_|^cublas(_api)?\.h|^curand_(?!kernel|mtgp32_host)", header))
-
-
-def suites_for(toolkit: Toolkit) -> list[Suite]:
-    """Those whose headers a toolkit has."""
-    return [suite for suite in API_SUITES if all(map(toolkit.find, suite.headers))] + header_suites(toolkit)
