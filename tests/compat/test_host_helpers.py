@@ -84,3 +84,22 @@ def test_runtime_calls_answer_as_on_an_nvidia_gpu_where_a_wavefront_has_64_lanes
         "launched 42 40",
         "offset_in_bytes 7",
     ], done.stderr
+
+
+def test_forms_that_hip_lacks_keep_their_meaning_in_the_plain_filter(rocm, tmp_path):
+    port = ported("plain_forms.cu", tmp_path).rename(tmp_path / "port.hip")
+    done = hipport("run", port, "--on", "cpu:gfx942")
+    assert done.stdout.splitlines() == [
+        "sum 321",
+        "properties 0 1 2",
+        "braces 2.5 0 4",
+        "null 1",
+        "states 1 1 1",
+        "sobol 180000000",
+        "raw 3e00 c000",
+    ], done.stderr
+
+
+def test_cub_finds_the_extremes_of_16_bit_numbers_on_one_side_of_zero(rocm):
+    done = hipport("run", HOST / "extremes.cu", "--on", "cpu:gfx942")
+    assert done.stdout == "3 -2 -3.38953e+38\n", done.stderr

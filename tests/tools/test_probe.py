@@ -16,7 +16,7 @@ KINDS = {
     "intrinsics": {"overload", "default", "literal"},
     "floats": {"overload", "conversion", "variable"},
     "curand": {"overload", "literal", "variable"},
-    "cub": {"name", "trait"},
+    "cub": {"name", "trait", "header"},
 }
 
 

@@ -75,7 +75,7 @@ API_SUITES = (
     _api("cusolver", "cusolverDn.h cusolverSp.h cusolverRf.h", r"cusolver"),
     _api("cusparse", "cusparse.h", r"cusparse"),
     _api("nvrtc", "nvrtc.h", r"nvrtc"),
-    Suite("cub", ("cuda_fp16.h", "cuda_bf16.h", "cub/cub.cuh"), cub_probes),
+    Suite("cub", ("cuda_fp16.h", "cuda_bf16.h", "cub/cub.cuh"), lambda toolkit: cub_probes(toolkit) + standard_probes()),
 )
 
 
@@ -91,7 +91,7 @@ def header_suites(toolkit: Toolkit, in_batches: bool = False) -> list[Suite]:
     """
     alike: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     listed = [row.cuda for row in load_database() if row.kind == "header" and not (row.is_blocked or row.releases)]
-    for header in [*listed, "cub/cub.cuh", "thrust/device_vector.h"]:
+    for header in [*listed, "thrust/device_vector.h"]:
         if not header.endswith(".hpp") and toolkit.find(header) and not _is_only_for_other_headers(header):
             row = load_database().header(header)
             port = ("" if in_batches else row.hip, row.needs) if row else (header, ())
