@@ -192,3 +192,22 @@ def test_macros_named_like_helpers_do_not_break_them(rocm, tmp_path):
 def test_a_compiler_error_names_the_users_line(rocm, tmp_path):
     done = compile_both_passes(rocm, tmp_path, "__global__ void f(int *p) {\n  *p = warpSize;\n  mistake();\n}\n")
     assert "user.cu:3:3: error" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "is_added"),
+    [
+        ("#include <thrust/reduce.h>\nfloat low = -FLT_MAX;\n", True),
+        ("#include <thrust/reduce.h>\nfloat low = 0;\n", False),
+        ("#include <thrust/reduce.h>\n#include <float.h>\nfloat low = -FLT_MAX;\n", False),
+        ("#include <vector>\nfloat low = -FLT_MAX;\n", False),
+    ],
+)
+def test_a_standard_header_is_added_only_where_thrust_was_relied_on(text, is_added):
+    assert ("<cfloat>" in ported(text)) == is_added
+
+
+def test_a_field_that_rocm_7_has_too_does_not_make_hip_pass_for_cuda():
+    text = "#include <hip/hip_runtime.h>\n__device__ auto f(hipMemAllocationProp p) {\n"
+    text += "  return __ballot(p.requestedHandleTypes);\n}\n"
+    assert ported(text) == text

@@ -23,6 +23,8 @@ CONVERSIONS = (
     "{to} @({source} a) {{ return a; }}",
     "void @({to} &b, {source} a) {{ b = a; }}",
     "{to} @(volatile {source} &a) {{ return static_cast<{to}>(a); }}",
+    "{to} @(const volatile {source} &a) {{ return a; }}",
+    "void @({to} &b, volatile {source} &a) {{ b = a; }}",
     "void @(volatile {to} &b, {source} a) {{ b = a; }}",
     "void @(volatile {to} &b, volatile {source} &a) {{ b = a; }}",
 )

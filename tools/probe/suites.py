@@ -75,7 +75,9 @@ API_SUITES = (
     _api("cusolver", "cusolverDn.h cusolverSp.h cusolverRf.h", r"cusolver"),
     _api("cusparse", "cusparse.h", r"cusparse"),
     _api("nvrtc", "nvrtc.h", r"nvrtc"),
-    Suite("cub", ("cuda_fp16.h", "cuda_bf16.h", "cub/cub.cuh"), lambda toolkit: cub_probes(toolkit) + standard_probes()),
+    Suite(
+        "cub", ("cuda_fp16.h", "cuda_bf16.h", "cub/cub.cuh"), lambda toolkit: cub_probes(toolkit) + standard_probes()
+    ),
 )
 
 

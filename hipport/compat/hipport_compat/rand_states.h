@@ -5,6 +5,8 @@
 #include "numeric.h"
 
 #if defined(__cplusplus) && __has_include(<hiprand/hiprand_kernel.h>)
+#include <stdio.h>  // ROCm 7's generators call printf without it
+
 // A project may define this to call the generators on the host too, and would do so after this header.
 #pragma push_macro("QUALIFIERS")
 #undef QUALIFIERS

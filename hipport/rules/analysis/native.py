@@ -17,7 +17,7 @@ def is_plainly_cuda(unit: Unit) -> bool:
         return True
     if unit.analysis(is_alias_header):
         return False
-    rows = (item.row for item in unit.analysis(all_references))
+    rows = (item.row for item in unit.analysis(all_references) if item.row.kind != "member")
     return any(
         row.cuda.endswith("_sync") or row.kind == "macro" or not (row.is_generic or row.cuda.startswith("__"))
         for row in rows
