@@ -103,3 +103,12 @@ def test_forms_that_hip_lacks_keep_their_meaning_in_the_plain_filter(rocm, tmp_p
 def test_cub_finds_the_extremes_of_16_bit_numbers_on_one_side_of_zero(rocm):
     done = hipport("run", HOST / "extremes.cu", "--on", "cpu:gfx942")
     assert done.stdout == "3 -2 -3.38953e+38\n", done.stderr
+
+
+def test_a_variable_is_copied_to_by_name_with_a_default_stream_for_each_thread(rocm, tmp_path):
+    source = (
+        "__device__ int v;\nvoid f(int *h) { cudaMemcpyToSymbolAsync(v, h, 4); cudaMemcpyFromSymbolAsync(h, v, 4); }"
+    )
+    (tmp_path / "port.hip").write_text(hipport(stdin=source).stdout)
+    options = ["--offload-arch=gfx942", "--cuda-host-only", "-DHIP_API_PER_THREAD_DEFAULT_STREAM", "-S", "-o-"]
+    assert "hipMemcpyFromSymbolAsync_spt" in output_of(rocm.hipcc, *options, tmp_path / "port.hip")

@@ -26,6 +26,7 @@ _NO_FIELD = "HIP's structure lacks the field. A row would also match a project's
 _OTHER_TYPE = "The field has the runtime's type in HIP, and the driver's in CUDA."
 _CLOSED_CLASS = "Only a member of HIP's class could add the conversion."
 _TWO_GENERATIONS = "With a literal as the third of four arguments, the call means different things in CUDA 12 and 13."
+_OLDER_BATCH = "ROCm 7 has CUDA 12's arguments, as a warning says."
 _NULL_OPTIONS = "With null options, two overloads of ROCm 7's fit."
 _LAUNCH_VALUES = (
     r"\.(syncPolicy|memSyncDomain\w*|(preferredC|c)lusterDim\..|clusterSchedulingPolicyPreference|programmatic.+"
@@ -63,10 +64,7 @@ _BFLOAT16 = r"__nv_bfloat16(_raw)?"
 GAPS = (
     *(Gap("runtime", "field", subject, _NO_FIELD) for subject in _RUNTIME_FIELDS),
     Gap("runtime", "field", r"cudaLaunchAttribute\.val", "The helper's union is not HIP's, which lacks fields.", "= b"),
-    *(
-        Gap("runtime", kind, "cudaMemcpyBatchAsync", "ROCm 7 has CUDA 12's arguments, as a warning says.", "", False)
-        for kind in ("overload", "literal")
-    ),
+    *(Gap("runtime", kind, "cudaMemcpyBatchAsync", _OLDER_BATCH, "", False) for kind in ("overload", "literal")),
     Gap("runtime", "literal", "cudaLibraryLoad(Data|FromFile)", _NULL_OPTIONS, "", False),
     Gap("runtime", "literal", "cudaStreamUpdateCaptureDependencies", _TWO_GENERATIONS, "", False),
     *(Gap("driver", "field", subject, _NO_FIELD) for subject in _DRIVER_FIELDS),
@@ -78,6 +76,7 @@ GAPS = (
         "HIP has the runtime's, as a warning says.",
     ),
     Gap("driver", "literal", "CUgraphNodeParams(_st)?", "HIP's needs braces, as the runtime's does in CUDA.", " a;"),
+    Gap("driver", "overload", "cuMemcpyBatchAsync_v2", _OLDER_BATCH, "", False),
     Gap("driver", "literal", "cuLibraryLoad(Data|FromFile)", _NULL_OPTIONS, "", False),
     Gap("driver", "literal", "cuStreamUpdateCaptureDependencies", _TWO_GENERATIONS, "", False),
     Gap("vectors", "conversion", "uint3 to dim3|dim3 to uint3", _CLOSED_CLASS),

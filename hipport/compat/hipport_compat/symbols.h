@@ -11,6 +11,21 @@
 
 extern "C++" {
 
+// With a default stream for each thread, these names are macros for functions that take only an address.
+#ifdef hipMemcpyToSymbolAsync
+template <class Symbol>
+hipError_t hipMemcpyToSymbolAsync(Symbol& to, const void* from, size_t bytes, size_t offset, hipMemcpyKind kind,
+                                  hipStream_t stream = hipStreamPerThread) {
+  return hipMemcpyToSymbolAsync((const void*)__builtin_addressof(to), from, bytes, offset, kind, stream);
+}
+
+template <class Symbol>
+hipError_t hipMemcpyFromSymbolAsync(void* to, Symbol& from, size_t bytes, size_t offset, hipMemcpyKind kind,
+                                    hipStream_t stream = hipStreamPerThread) {
+  return hipMemcpyFromSymbolAsync(to, (const void*)__builtin_addressof(from), bytes, offset, kind, stream);
+}
+#endif
+
 template <class Symbol>
 hipError_t hipMemcpyToSymbolAsync(const Symbol& to, const void* from, size_t bytes, size_t offset = 0) {
   return hipMemcpyToSymbolAsync(to, from, bytes, offset, hipMemcpyHostToDevice);
