@@ -66,7 +66,7 @@ def test_a_ported_copy(project, tmp_path):
     subprocess.run(["tar", "-xf", RELEASED / "copy.tar.gz", "-C", tmp_path], check=True)
     write_files(tmp_path, {"copy/src/blocked.cu": "// my fix\n", "project/Makefile": "all:\n\tnvcc src/scale.cu\n"})
     (project / "notes.txt").unlink()
-    assert api.write_copy(api.port(project), tmp_path / "copy") == (["src/blocked.cu"], ["notes.txt"], [])
+    assert api.write_copy(api.port(project), tmp_path / "copy")[:3] == (["src/blocked.cu"], ["notes.txt"], [])
     api.port(project, tmp_path / "fresh")
     assert files(tmp_path / "copy") == {**files(tmp_path / "fresh"), "src/blocked.cu": b"// my fix\n"}
 

@@ -117,7 +117,7 @@ def _make(text: str, found: BuildFile) -> Iterator[Statement]:
     objects = {
         f"$({name})" for name in re.findall(r"(?m)^[ \t]*([\w.-]+)[ \t]*[:?+]?=[ \t]*\S+\.(?:o|obj)[ \t]*\r?$", text)
     }
-    for line in re.finditer(r"(?:\\\r?\n|\\.|[^\r\n])++", text):
+    for line in re.finditer(r"(?>(?:\\\r?\n|\\.|[^\r\n])+)", text):
         body = re.sub(r"(?s)(?<!\\)#.*", "", line[0])
         if test := re.match(r"\s*(else\b)?\s*(?:(ifn?(?:eq|def))\b(.*))?$", body, re.DOTALL):
             if test[1] or test[2]:

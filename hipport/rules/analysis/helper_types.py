@@ -9,7 +9,7 @@ from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
 from hipport.syntax.scopes import Function
 
-_DECLARATOR = rb"(?:\s|[*&]|\bconst\b|\bvolatile\b|\b__restrict_*\b)*+([A-Za-z_]\w*+)(?!\s*::)"
+_DECLARATOR = rb"(?>(?:\s|[*&]|\bconst\b|\bvolatile\b|\b__restrict_*\b)*)([A-Za-z_]\w*+)(?!\s*::)"
 _LONGEST_ALIAS_CHAIN = 4
 
 
