@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from hipport.syntax.code import Code
 from hipport.syntax.lexer import Span, lex
+from hipport.text.source import Source
 
 FOLDER = "hipport_compat"
 """The helpers' folder, in this package and at the root of a ported tree."""
@@ -78,3 +80,14 @@ def words_among(name: str, words: set[bytes]) -> set[bytes]:
 @cache
 def _words(name: str) -> frozenset[bytes]:
     return frozenset(re.findall(rb"\w+", lex(helper_text(name)).text))
+
+
+def is_for_hipcc_only(word: bytes, helpers: Iterable[str]) -> bool:
+    """Whether these helpers spell a word only under `#ifdef __HIPCC__`, where a host compiler does not see it."""
+    guarded: list[bool] = []
+    for name in (name for name in with_siblings(helpers) if word in _words(name)):
+        code = Code(Source(name, helper_text(name)))
+        firsts = [first for first, *_ in code.conditionals]
+        hidden = [first for first in firsts if code.match(rb"#ifdef __HIPCC__\b", first.directive.start)]
+        guarded += (any(item.start <= use.start < item.end for item in hidden) for use in code.occurrences(word))
+    return bool(guarded) and all(guarded)

@@ -9,6 +9,7 @@ from hipport.compat.headers import (
     INLINED_START,
     RUNTIME,
     inlined_lines,
+    is_for_hipcc_only,
     is_helper,
     is_known,
     with_siblings,
@@ -48,7 +49,7 @@ def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
     system = sorted((need for need in needs if not is_helper(need) and need not in present), key=_runtime_first)
     lines = [*_levels(unit.settings, with_siblings(helpers)), *_helper_lines(unit, helpers, present)]
     lines += [b"#include " + header.encode() for header in system]
-    lines += _forwarders(unit, sorted(need.removeprefix(_OVERLOAD) for need in needs if need.startswith(_OVERLOAD)))
+    lines += _forwarders(unit, needs)
     return [_place(unit, lines)] if lines else []
 
 
@@ -118,14 +119,15 @@ def _helper_lines(unit: Unit, helpers: list[str], present: set[str]) -> list[byt
     return [INLINED_START, *lines, INLINED_END] if lines else []
 
 
-def _forwarders(unit: Unit, helpers: list[str]) -> list[bytes]:
+def _forwarders(unit: Unit, needs: set[str]) -> list[bytes]:
     lines = []
-    for helper in helpers:
+    for helper in sorted(need.removeprefix(_OVERLOAD) for need in needs if need.startswith(_OVERLOAD)):
         alias = helper.replace("::", "_").encode()
         guard = b"HIPPORT_HAS_" + alias
         if guard not in unit.code.words:
             # Helpers for device code do not exist for a host compiler.
-            test = b"#if defined(__HIPCC__) && !defined(%s)" if unit.has_device_code else b"#ifndef %s"
+            is_hidden = is_for_hipcc_only(helper.rpartition(":")[2].encode(), helpers_for(needs))
+            test = b"#if defined(__HIPCC__) && !defined(%s)" if unit.has_device_code or is_hidden else b"#ifndef %s"
             forwarder = b"HIPPORT_OVERLOADABLE(%s, %s)" % (alias, helper.encode())
             lines += [test % guard, b"#define " + guard, forwarder, b"#endif"]
     return lines

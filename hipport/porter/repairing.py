@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from hipport.porter.sources import Ported, shown
 from hipport.repairs.registry import REPAIRS
 from hipport.repairs.repair import Complaint, Remark, Spot
 from hipport.rules.unit import Context, Unit
+from hipport.syntax.code import Code
 from hipport.syntax.compiler_output import Diagnostic, Message
 from hipport.text.edits import Edit, apply_edits
 from hipport.text.findings import Finding, located
@@ -56,6 +58,11 @@ class _Workshop:
         self._seen: set[tuple[str, tuple[Edit, ...], tuple[str, ...]]] = set()
         self.accepted: dict[str, list[Finding]] = defaultdict(list)
 
+    @cached_property
+    def macros(self) -> set[bytes]:
+        sources = (self._ported(name).source for name in self._files.editable)
+        return {macro.name for source in sources if b"define" in source.data for macro in Code(source).macros}
+
     def mentioning(self, word: bytes) -> Iterator[Unit]:
         return (unit for unit in map(self._unit, self._holders(word)) if word in unit.code.words)
 
@@ -84,17 +91,20 @@ class _Workshop:
             macro, spot = re.fullmatch(r"expanded from macro '(\w+)'", messages[index + 1].text), spots[index]
             if macro and spot and spot.token.text == macro[1].encode() and spots[index + 1]:
                 spots[index] = spots[index + 1]
-        first, *notes = (Remark(item.text, item.path, spot) for item, spot in zip(messages, spots, strict=True))
-        main = self._spot(error.includers[-1], error.folder) if error.includers else None
-        return Complaint(first, notes, main.unit if main else None, self)
+        first, *notes = (Remark(*item[:3], spot) for item, spot in zip(messages, spots, strict=True))
+        main = self._unit_at(error.includers[-1], error.folder) if error.includers else None
+        chain = (item.path for item in (error.error, *error.includers))
+        outside = ["", *takewhile(lambda path: not self._files.named(path, error.folder), chain)]
+        return Complaint(first, notes, main, outside[-1], self)
+
+    def _unit_at(self, message: Message, folder: str) -> Unit | None:
+        name = self._files.named(message.path, folder) if message.path else None
+        return self._unit(name) if name is not None and name in self._files.editable else None
 
     def _spot(self, message: Message, folder: str) -> Spot | None:
-        name = self._files.named(message.path, folder) if message.path else None
-        if name is None or name not in self._files.editable:
-            return None
-        unit = self._unit(name)
-        offset = offset_of(unit.source, message.line, message.column)
-        return None if offset is None else Spot(unit, unit.code.after(offset))
+        unit = self._unit_at(message, folder)
+        offset = offset_of(unit.source, message.line, message.column) if unit else None
+        return None if unit is None or offset is None else Spot(unit, unit.code.after(offset))
 
     def _accept(self, findings: list[Finding]) -> None:
         """All of one repair or none. One that meets another waits for the next round."""

@@ -8,6 +8,7 @@ from hipport.repairs import (
     execution_space,
     gnu_extension,
     late_specialisation,
+    macro_clash,
     missing_header,
     missing_template,
     missing_typename,
@@ -28,4 +29,5 @@ REPAIRS = (
     ambiguous_conversion.REPAIR,
     name_collision.REPAIR,
     gnu_extension.REPAIR,
+    macro_clash.REPAIR,
 )

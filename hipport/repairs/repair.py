@@ -1,7 +1,7 @@
 """What a repair is, and what it is given."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from hipport.rules.unit import Unit
@@ -30,6 +30,7 @@ class Remark(NamedTuple):
 
     text: str
     path: str
+    line: int
     spot: Spot | None
     """Where the code is spelled, which may be in a macro's body. None outside the project."""
 
@@ -40,6 +41,10 @@ class Remark(NamedTuple):
 
 
 class Project(Protocol):
+    @property
+    def macros(self) -> Collection[bytes]:
+        """The names that any of its files defines."""
+
     def mentioning(self, word: bytes) -> Iterator[Unit]:
         """The ported files that hold a word."""
 
@@ -57,6 +62,8 @@ class Complaint(NamedTuple):
     notes: list[Remark]
     main: Unit | None
     """The file that was being compiled, if the error lies in a header."""
+    header: str
+    """If the error lies outside the project, the header through which the project includes it."""
     project: Project
 
     def notes_saying(self, pattern: str) -> list[Remark]:

@@ -179,6 +179,11 @@ def test_a_projects_overload_of_a_helper_is_called(rocm, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+def test_a_host_compiler_gets_no_overloads_of_device_helpers():
+    text = ported("#if OLD\n#define vote __ballot\n#endif\n#define ballot(x) __ballot_sync(~0u, x)\n#define __ballot 1")
+    assert "#if defined(__HIPCC__) && !defined(HIPPORT_HAS_hipport_ballot)" in text
+
+
 def test_macros_named_like_helpers_do_not_break_them(rocm, tmp_path):
     text = """
         #define warp_size 32
