@@ -77,6 +77,7 @@ GAPS = (
     ),
     Gap("driver", "literal", "CUgraphNodeParams(_st)?", "HIP's needs braces, as the runtime's does in CUDA.", " a;"),
     Gap("driver", "overload", "cuMemcpyBatchAsync_v2", _OLDER_BATCH, "", False),
+    Gap("driver", "overload", "cuMemcpyBatchAsync", "The arrays of device pointers need a cast to void**.", "", False),
     Gap("driver", "literal", "cuLibraryLoad(Data|FromFile)", _NULL_OPTIONS, "", False),
     Gap("driver", "literal", "cuStreamUpdateCaptureDependencies", _TWO_GENERATIONS, "", False),
     Gap("vectors", "conversion", "uint3 to dim3|dim3 to uint3", _CLOSED_CLASS),
