@@ -36,6 +36,7 @@ _MODULES = (
     "compute_capability",
     "fresh_memory",
     "device_variable_on_host",
+    "static_symbol",
     "late_error_check",
     "host_callback",
     "token_pasting",

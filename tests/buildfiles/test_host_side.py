@@ -177,3 +177,22 @@ def test_a_probe_at_the_top_follows_the_helpers_that_it_calls(port):
     lines = port("probe.cmake", "try_compile(built dir probe.cu)\n").text.splitlines()
     calls = [line.partition("(")[0] for line in lines]
     assert calls == ["include", "include", "hipport_use_rocm", "hipport_as_hip", "try_compile"]
+
+
+def test_findcudas_own_searches_find_rocms_libraries(run, tmp_path):
+    lists = """
+        cmake_minimum_required(VERSION 3.10)
+        project(p CXX)
+        find_package(CUDA REQUIRED)
+        cuda_find_library_local_first(DEVICE cudadevrt "The device's runtime")
+        FIND_LIBRARY_LOCAL_FIRST(BLAS "nothing;cublas" "")
+        find_cuda_helper_libs(nothing)
+        message(STATUS "found ${DEVICE} ${BLAS} ${CUDA_nothing_LIBRARY}")
+    """
+    succeed("port", write_files(tmp_path / "p", {"CMakeLists.txt": lists}), "-o", tmp_path / "out")
+    found = run("cmake", "-B", "build", cwd=tmp_path / "out").partition("-- found ")[2].split()[:3]
+    assert [path.rpartition("/")[2] for path in found] == [
+        "libamdhip64.so",
+        "libhipblas.so",
+        "CUDA_nothing_LIBRARY-NOTFOUND",
+    ]

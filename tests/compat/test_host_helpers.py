@@ -106,9 +106,10 @@ def test_cub_finds_the_extremes_of_16_bit_numbers_on_one_side_of_zero(rocm):
 
 
 def test_a_variable_is_copied_to_by_name_with_a_default_stream_for_each_thread(rocm, tmp_path):
-    source = (
-        "__device__ int v;\nvoid f(int *h) { cudaMemcpyToSymbolAsync(v, h, 4); cudaMemcpyFromSymbolAsync(h, v, 4); }"
-    )
-    (tmp_path / "port.hip").write_text(hipport(stdin=source).stdout)
-    options = ["--offload-arch=gfx942", "--cuda-host-only", "-DHIP_API_PER_THREAD_DEFAULT_STREAM", "-S", "-o-"]
-    assert "hipMemcpyFromSymbolAsync_spt" in output_of(rocm.hipcc, *options, tmp_path / "port.hip")
+    """HIP alone would take the value of this variable for its address."""
+    calls = [f"cudaMemcpyToSymbol{form}(v, h, 8); cudaMemcpyFromSymbol{form}(h, v, 8);" for form in ("", "Async")]
+    functions = "".join(f"void f{index}(int **h) {{ {call} }}\n" for index, call in enumerate(calls))
+    (tmp_path / "port.hip").write_text(hipport(stdin=f"__device__ int *v;\n{functions}").stdout)
+    options = ["--offload-arch=gfx942", "--cuda-host-only", "-DHIP_API_PER_THREAD_DEFAULT_STREAM", "-S", "-emit-llvm"]
+    code = output_of(rocm.hipcc, *options, "-o-", tmp_path / "port.hip").splitlines()
+    assert ["@v," in line for line in code if "call" in line and "_spt(" in line] == [True] * 4

@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from support import git, hipport, write_files
+from support import FIXTURES, git, hipport, write_files
 
 from hipport import api
 
@@ -166,3 +166,8 @@ def test_cc_repairs_files_and_pipes(project):
     done = hipport("cc", "-", *options, stdin=hipport(stdin=whole).stdout, cwd=project)
     assert done.returncode == 0, done.stderr
     assert ":5:57: note: added typename" in done.stderr
+
+
+def test_static_variables_link_in_relocatable_device_code(rocm, tmp_path):
+    done = hipport("cc", "-rdc=true", "-shared", FIXTURES / "rules/static-symbol.cu", "-o", tmp_path / "a.so")
+    assert done.returncode == 0, done.stderr

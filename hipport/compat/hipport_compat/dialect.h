@@ -22,4 +22,12 @@
 #define HIPPORT_ON_DEMAND
 #endif
 
+// Follows a static device variable. Host code has to name it before any kernel does, or clang gives it two symbols.
+#ifdef __CLANG_RDC__
+#define HIPPORT_NAMED_BY_HOST(variable) \
+  __attribute__((unused)) static auto hipport_address_of_##variable() { return __builtin_addressof(variable); }
+#else
+#define HIPPORT_NAMED_BY_HOST(variable)
+#endif
+
 #endif  // HIPPORT_DIALECT_H

@@ -59,6 +59,32 @@ function(cuda_add_cufft_to_target target)
   target_link_libraries(${target} ${CUDA_LINK_LIBRARIES_KEYWORD} ROCm::hipfft)
 endfunction()
 
+# ROCm's library for the first of CUDA's names that has one. A name that is ported already is searched for.
+function(cuda_find_library_local_first result names)
+  foreach(name IN LISTS names)
+    if(CUDA_${name}_LIBRARY)
+      set(${result} "${CUDA_${name}_LIBRARY}" CACHE FILEPATH "")
+    endif()
+  endforeach()
+  find_library(${result} NAMES ${names} PATHS "${ROCM_PATH}/lib" NO_DEFAULT_PATH)
+endfunction()
+
+function(cuda_find_library_local_first_with_path_ext result names)
+  cuda_find_library_local_first(${result} "${names}")
+endfunction()
+
+function(find_library_local_first result names)
+  cuda_find_library_local_first(${result} "${names}")
+endfunction()
+
+function(find_cuda_helper_libs name)
+  cuda_find_library_local_first(CUDA_${name}_LIBRARY ${name})
+endfunction()
+
+function(cuda_find_host_program)
+  find_program(${ARGN})
+endfunction()
+
 # The GPUs are named in CMAKE_HIP_ARCHITECTURES.
 function(cuda_select_nvcc_arch_flags result)
   set(${result} "" PARENT_SCOPE)

@@ -79,9 +79,10 @@ function(hipport_find_rocm)
     return()
   endif()
   set_property(GLOBAL PROPERTY HIPPORT_FOUND TRUE)
-  set(cuda_names cudart cuda cuda_driver cublas cublasLt cufft curand nvrtc cusolver cusparse cusparseLt nccl nvToolsExt)
-  set(rocm_names amdhip64 amdhip64 amdhip64 hipblas hipblaslt hipfft hiprand hiprtc hipsolver hipsparse hipsparselt rccl
-      roctx64)
+  set(cuda_names cudart cudadevrt cuda cuda_driver cublas cublasLt cufft curand nvrtc cusolver cusparse cusparseLt nccl
+      nvToolsExt)
+  set(rocm_names amdhip64 amdhip64 amdhip64 amdhip64 hipblas hipblaslt hipfft hiprand hiprtc hipsolver hipsparse
+      hipsparselt rccl roctx64)
   foreach(cuda rocm IN ZIP_LISTS cuda_names rocm_names)
     _hipport_library_file(file ${rocm})
     _hipport_import(${rocm} "${file}")

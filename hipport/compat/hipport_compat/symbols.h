@@ -14,6 +14,18 @@ extern "C++" {
 // With a default stream for each thread, these names are macros for functions that take only an address.
 #ifdef hipMemcpyToSymbolAsync
 template <class Symbol>
+hipError_t hipMemcpyToSymbol(Symbol& to, const void* from, size_t bytes, size_t offset = 0,
+                             hipMemcpyKind kind = hipMemcpyHostToDevice) {
+  return hipMemcpyToSymbol((const void*)__builtin_addressof(to), from, bytes, offset, kind);
+}
+
+template <class Symbol>
+hipError_t hipMemcpyFromSymbol(void* to, Symbol& from, size_t bytes, size_t offset = 0,
+                               hipMemcpyKind kind = hipMemcpyDeviceToHost) {
+  return hipMemcpyFromSymbol(to, (const void*)__builtin_addressof(from), bytes, offset, kind);
+}
+
+template <class Symbol>
 hipError_t hipMemcpyToSymbolAsync(Symbol& to, const void* from, size_t bytes, size_t offset, hipMemcpyKind kind,
                                   hipStream_t stream = hipStreamPerThread) {
   return hipMemcpyToSymbolAsync((const void*)__builtin_addressof(to), from, bytes, offset, kind, stream);
