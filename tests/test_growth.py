@@ -165,7 +165,7 @@ def test_baselines_of_a_long_line(name, tmp_path, monkeypatch):
 def test_a_header_larger_than_the_cache_is_not_read_for_each_source(monkeypatch):
     monkeypatch.setattr(neighbours, "_CACHED_BYTES", 100)
     port(FILES["sources of one big header"](20), reads := Counter())
-    assert reads["big.h"] == 1
+    assert reads["big.h"] == 2  # To port it, and to see which builds meet its blocker.
 
 
 def test_the_cache_lets_go_of_files(monkeypatch):

@@ -128,7 +128,7 @@ def test_thrust_in_cuda_files_leaves_the_host_compiler_alone(port):
 def test_check_names_the_files_that_change_their_compiler(build_file, tmp_path):
     others = shutil.ignore_patterns(*{"Makefile", "CMakeLists.txt"} - {build_file})
     folder = shutil.copytree(BUILDS / "host-thrust", tmp_path / "project", ignore=others)
-    assert "that may be main.cc and 1 more" in succeed("check", folder, "--notes")
+    assert "that may be main.cc and 2 more" in succeed("check", folder, "--notes")
 
 
 @pytest.mark.parametrize(

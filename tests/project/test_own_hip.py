@@ -62,7 +62,7 @@ def test_aliases_in_a_dead_branch_change_nothing(tmp_path, test, place):
 
 
 def test_an_alias_for_a_blocked_name_counts_only_where_it_is_compiled(tmp_path):
-    text = "#ifdef %s\n#define cudaMemcpy3DPeerAsync ownCopy\n#endif\nint done = cudaMemcpy3DPeerAsync(0, 0);\n"
+    text = "#ifdef %s\n#define cudaOccupancyMaxActiveClusters own\n#endif\nint n = cudaOccupancyMaxActiveClusters();\n"
     for macro, errors in (("USE_HIP", 1), ("__HIP_PLATFORM_AMD__", 0)):
         findings = api.check(write_files(tmp_path / macro, {"a.cu": text % macro}))
         assert sum(item.severity == "error" for item in findings) == errors
