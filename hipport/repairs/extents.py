@@ -16,6 +16,14 @@ def expression_end(code: Code, start: int) -> int:
     return end
 
 
+def expression_start(code: Code, inside: int) -> int:
+    """The start of the argument, or of the assigned or returned value, that holds an offset."""
+    start = inside
+    while (token := code.before(start)).text not in (b"", b",", b";", b"(", b"[", b"{", b"}", b"=", b"return"):
+        start = code.pairs.get(token.start, token.start) if token.text in (b")", b"]") else token.start
+    return start
+
+
 def operand_end(code: Code, start: int) -> int | None:
     """The end of what a cast applies to, or None if that is not plain to see."""
     token = code.after(start)

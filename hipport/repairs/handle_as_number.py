@@ -21,7 +21,7 @@ Arguments, initial values, assignments and returns are repaired, but not in a ma
 import re
 from collections.abc import Iterator
 
-from hipport.repairs.extents import expression_end
+from hipport.repairs.extents import expression_end, expression_start
 from hipport.repairs.repair import Complaint, Repair
 from hipport.syntax.code import Code, Token
 from hipport.syntax.lexer import Span
@@ -57,9 +57,9 @@ def _for_call(complaint: Complaint, code: Code, name: Token) -> set[tuple[str, S
 
 
 def _for_value(match: re.Match[str], code: Code, token: Token) -> set[tuple[str, Span]]:
-    """clang points at the value, but in a declaration at the name."""
+    """clang points into the value, but in a declaration at the name."""
     types = [known or written for written, known in re.findall(_TYPE, match.string)]
-    start = token.start
+    start = expression_start(code, token.start)
     if match["what"] == "a variable":
         opening = code.after(token.end)
         start = code.after(opening.end).start if opening.text in (b"=", b"(", b"{") else len(code.text)
