@@ -55,14 +55,14 @@ def has_hazards(findings: Iterable[Finding]) -> bool:
 def progress_line() -> Callable[[int, int], None]:
     """A counter of files on standard error, which appears only once a run has lasted."""
     on_terminal = sys.stderr.isatty()
-    due = time.monotonic() + _QUIET_SECONDS
+    due, last = time.monotonic() + _QUIET_SECONDS, (0, 0)
 
     def show(done: int, total: int) -> None:
-        nonlocal due
+        nonlocal due, last
         if on_terminal and done == total:
             print("\r\033[K", end="", file=sys.stderr, flush=True)
-        elif time.monotonic() > due:
-            due = time.monotonic() + (0.2 if on_terminal else 10)
+        elif time.monotonic() > due and (done, total) != last:
+            due, last = time.monotonic() + (0.2 if on_terminal else 10), (done, total)
             print(f"{done} of {total} files", end="\r" if on_terminal else "\n", file=sys.stderr, flush=True)
 
     return show
