@@ -23,7 +23,7 @@ from hipport.syntax.code import Code
 from hipport.text.edits import Edit, apply_edits
 from hipport.text.findings import Severity, finding_at
 from hipport.text.source import Source
-from hipport.text.suffixes import is_source
+from hipport.text.suffixes import is_source, may_be_included
 
 RECORDS = f"{FOLDER}/repairs/"
 FORMAT_VERSION = 1
@@ -57,7 +57,7 @@ class Kept(NamedTuple):
     records: dict[str, bytes]
     """To be stored with it. Those that no longer apply stay, so that each port says so until one is compiled."""
     lost: list[str]
-    """The files that have changed since they were repaired, or that use a name which a repair has changed."""
+    """The files that have changed since they were repaired, or that share a renamed name with one that has."""
 
 
 def keep(port: TreePort, records: Mapping[str, bytes], read: Callable[[str], Source] | None = None) -> Kept:
@@ -67,22 +67,26 @@ def keep(port: TreePort, records: Mapping[str, bytes], read: Callable[[str], Sou
     read = read or (lambda name: Source.read(port.root / name, name))
     names = {name for name in port.names if f"{RECORDS}{name}.json" in records and name not in port.repairs}
     found = {name: _restored(read(name), port, records[f"{RECORDS}{name}.json"]) for name in sorted(names)}
-    port = with_repairs(port, {name: repairs for name, repairs in found.items() if repairs})
-    stale = {name: records[f"{RECORDS}{name}.json"] for name, repairs in found.items() if not repairs}
-    left = {f"{RECORDS}{name}.json": record for name, record in stale.items()}
-    return Kept(port, left | records_of(port), sorted({*stale, *_with_old_names(port, read)}))
+    usable = {name: repairs for name, repairs in found.items() if repairs}
+    old = {word for repairs in usable.values() for word in _renamed_by(repairs)}
+    # A use that is not renamed would quietly get HIP's. With none renamed, the compiler stops at the declaration.
+    if behind := set(_naming(with_repairs(port, usable), old, read)):
+        usable = {name: repairs for name, repairs in usable.items() if not _renamed_by(repairs)}
+    port = with_repairs(port, usable)
+    left = {f"{RECORDS}{name}.json": records[f"{RECORDS}{name}.json"] for name in names - usable.keys()}
+    return Kept(port, left | records_of(port), sorted(behind | (names - usable.keys())))
 
 
-def _with_old_names(port: TreePort, read: Callable[[str], Source]) -> Iterator[str]:
-    """A new use of a renamed type would quietly get HIP's."""
-    old = {
-        name
-        for before, after, _, _ in port.repairs.values()
-        for name in {*re.findall(_RENAMED, after)} - {*re.findall(_RENAMED, before)}
-    }
-    for name in (name for name in port.names if old and is_source(name) and name not in port.repairs):
+def _renamed_by(repairs: Repairs) -> set[bytes]:
+    return {*re.findall(_RENAMED, repairs.after)} - {*re.findall(_RENAMED, repairs.before)}
+
+
+def _naming(port: TreePort, words: set[bytes], read: Callable[[str], Source]) -> Iterator[str]:
+    """The sources whose ports hold any of some words."""
+    for name in (name for name in port.names if words and (is_source(name) or may_be_included(name))):
         with suppress(HipportError):  # A link that leads nowhere.
-            if any(word in read(name).data for word in old) and not old.isdisjoint(Code(read(name)).words):
+            data = port.files[name] if name in port.files else read(name).data
+            if any(word in data for word in words) and not words.isdisjoint(Code(Source(name, data)).words):
                 yield name
 
 

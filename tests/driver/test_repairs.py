@@ -67,6 +67,19 @@ def test_build_repairs_a_header_and_the_copy_stands_alone(project, rocm):
     assert "Could not keep" not in hipport("port", project, "-o", copy).stdout
 
 
+def test_a_name_is_renamed_in_every_file_or_in_none(rocm, tmp_path):
+    main = '#include "types.h"\nstatic_assert(uchar(-1) < 0, "signed");\n__global__ void run() {}\nint main() {}\n'
+    makefile = "app: main.cu\n\tnvcc $< -o $@\n"
+    files = {"types.h": "typedef signed char uchar;\n", "main.cu": main, "Makefile": makefile}
+    project, copy = write_files(tmp_path / "p", files), tmp_path / "out"
+    assert not api.build(project, copy, hipify="off").failure
+    write_files(project, {"main.cu": f"// Newer.\n{main}"})
+    assert api.write_copy(api.port(project), copy).unrepaired == ["main.cu", "types.h"]
+    assert "uchar_own" not in (copy / "types.h").read_text()
+    assert not api.build(project, copy, hipify="off").failure
+    assert api.write_copy(api.port(project), copy).repaired == ["main.cu", "types.h"]
+
+
 def test_a_branch_keeps_its_repairs(project):
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "First"]):
         git(project, *command)
