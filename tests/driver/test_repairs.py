@@ -130,6 +130,26 @@ def test_an_edit_to_a_header_is_compiled_though_the_makefile_ignores_it(project)
     assert [(item.rule, item.line) for item in api.check(project, compile=True)] == [("compile-error", 10)]
 
 
+@pytest.mark.parametrize(("include", "inputs"), [('#include "part.cu"', "$<"), ("", "*.cu")])
+def test_an_edit_to_a_source_is_compiled_though_the_makefile_ignores_it(include, inputs, rocm, tmp_path):
+    makefile = f"app: main.cu\n\tnvcc {inputs} -o $@\n"
+    files = {"main.cu": f"{include}\nint main() {{}}\n", "part.cu": "", "Makefile": makefile}
+    project = write_files(tmp_path / "p", files)
+    for text, is_sound in (("", True), (BROKEN, False)):
+        write_files(project, {"part.cu": text})
+        assert api.port(project, compile=True).compiled.succeeded is is_sound
+        assert (not api.build(project, tmp_path / "out", hipify="off").failure) is is_sound
+
+
+def test_only_a_real_include_stands_for_a_compile(rocm, tmp_path):
+    main = '// #include "old.cu"\n#include "part.cu"\n'
+    write_files(tmp_path, {"main.cu": main, "part.cu": "", "old.cu": BROKEN, "other/part.cu": BROKEN})
+    assert [item.path for item in api.port(tmp_path, compile=True).findings if item.severity == "error"] == [
+        "old.cu",
+        "other/part.cu",
+    ]
+
+
 def test_errors_that_are_left_are_findings_in_every_format(rocm, tmp_path):
     makefile = "all: a.o b.o\n%.o: %.cu\n\tnvcc -c $<\n"
     write_files(tmp_path, {"a.cu": BROKEN, "b.cu": f"\n{BROKEN}", "Makefile": makefile})

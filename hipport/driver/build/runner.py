@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hipport import programs
 from hipport.driver.build.copy_repairs import CopyRepairs
 from hipport.driver.build.diagnostics import Diagnostics, shown
+from hipport.driver.build.included import included_sources
 from hipport.driver.build.products import Record, compiled_files
 from hipport.driver.build.systems import Job, System, build_file, cmake_commands, environment, file_call, make_commands
 from hipport.driver.objects import device_code
@@ -18,7 +19,7 @@ from hipport.project.tree import TreePort
 from hipport.settings import Settings
 from hipport.syntax.compiler_output import Diagnostic, Message, is_error, read_errors
 from hipport.text.findings import Finding
-from hipport.text.suffixes import may_be_included
+from hipport.text.suffixes import is_source, may_be_included
 
 
 class BuildOutcome(NamedTuple):
@@ -67,6 +68,9 @@ class _Runner:
     def run(self) -> tuple[BuildOutcome, TreePort]:
         self._catch_up_with(self._build.changed)
         outcome, errors = self._attempt()
+        if outcome.was_up_to_date and self._build.system is System.MAKE and any(map(is_source, self._build.changed)):
+            self._remove_products()  # A rule may not list the sources that it compiles.
+            outcome, errors = self._attempt()
         while outcome.failure and self._can_do_better(errors):
             outcome, errors = self._attempt()
         for line in self._held:
@@ -102,10 +106,15 @@ class _Runner:
         return "not found" in text or "No such file" in text or not self._copy.is_in_a_source(error)
 
     def _catch_up_with(self, changed: Collection[str]) -> None:
-        """Many a Makefile does not know that its objects depend on headers."""
-        if self._build.system is System.MAKE and any(map(may_be_included, changed)):
-            for name in {*self._new_products(), *self._record.products}.difference(self._copy.port.names):
-                (self._job.copy / name).unlink(missing_ok=True)
+        """Many a Makefile does not know that its objects depend on what their sources include."""
+        if self._build.system is not System.MAKE or not changed:
+            return
+        if any(map(may_be_included, changed)) or not included_sources(self._copy.port).isdisjoint(changed):
+            self._remove_products()
+
+    def _remove_products(self) -> None:
+        for name in {*self._new_products(), *self._record.products}.difference(self._copy.port.names):
+            (self._job.copy / name).unlink(missing_ok=True)
 
     def _new_products(self) -> list[str]:
         return [name for name, time in compiled_files(self._job.copy).items() if self._before.get(name) != time]

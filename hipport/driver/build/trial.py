@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from hipport.driver.build.compile_log import CompileLog
 from hipport.driver.build.copy_repairs import CopyRepairs
+from hipport.driver.build.included import included_sources
 from hipport.driver.build.runner import Build, run_build
 from hipport.driver.build.single_compiles import Compile, default_compiles, errors_of, listed_compiles
 from hipport.driver.build.systems import Job, System, build_file, system_for, systems_in
@@ -28,7 +29,6 @@ from hipport.toolchain.build_cache import kept_folder
 from hipport.toolchain.rocm import require_rocm
 
 _BUILD_VARIABLES = r"(?:C|CXX|CPP|LD|NVCC|HIP\w*)_?FLAGS|CC|CXX"
-_INCLUDED_SOURCE = rb'#\s*include\s*["<](?:.*/)?(.*\.cu)[">]'
 
 
 class Trial(NamedTuple):
@@ -49,14 +49,17 @@ def compile_port(port: TreePort, settings: Settings, trial: Trial, progress: Pro
     variables = sorted(item for item in os.environ.items() if re.fullmatch(_BUILD_VARIABLES, item[0]))
     with kept_folder((path, settings.effective_targets, rocm.root, rocm.version, trial, variables)) as folder:
         job = Job(folder / (port.root.name or "copy"), rocm, settings.effective_targets, trial.arguments)
-        port = _brought_up_to_date(port, job, system)
+        port, changed = _brought_up_to_date(port, job, system)
         if system is System.HIPCC:
             return _by_single_compiles(port, settings, job, trial.commands, progress)
-        return _by_its_build(Build(path, port, settings, system, job, is_thorough=True), progress)
+        return _by_its_build(Build(path, port, settings, system, job, is_thorough=True, changed=changed), progress)
 
 
-def _brought_up_to_date(port: TreePort, job: Job, system: System) -> TreePort:
-    """The port with the repairs that the copy has. What was built there stays, unless the build may miss a change."""
+def _brought_up_to_date(port: TreePort, job: Job, system: System) -> tuple[TreePort, list[str]]:
+    """The port with the repairs that the copy has, and the files that have changed since the copy was built.
+
+    What was built there stays, unless the build may miss a change.
+    """
     is_new, kept = not job.copy.exists(), keep(port, records_in(job.copy))
     # One repair may span files, so they are kept together or made anew.
     port = port if kept.lost else kept.port
@@ -64,10 +67,10 @@ def _brought_up_to_date(port: TreePort, job: Job, system: System) -> TreePort:
         copied = write_copy(port, job.copy)
         is_followed = all(_is_followed(name, system) for name in copied.written) and not copied.removed
         if is_new or (not (kept.lost or copied.kept) and (system is System.HIPCC or is_followed)):
-            return port
+            return port, [] if is_new else copied.written
     shutil.rmtree(job.copy.parent)
     write_copy(port, job.copy)
-    return port
+    return port, []
 
 
 def _is_followed(name: str, system: System) -> bool:
@@ -135,7 +138,5 @@ def _judged(port: TreePort, compiled: Compiled, errors: Sequence[Finding], left_
 def _cuda_sources(port: TreePort, settings: Settings) -> set[str]:
     """Those that are meant to be compiled by themselves, and not included by another."""
     excluded = exclusion(port.root, settings)
-    code = [name for name in port.names if suffixes.is_source(name) and (port.root / name).is_file()]
-    included = {base for name in code for base in re.findall(_INCLUDED_SOURCE, (port.root / name).read_bytes())}
-    sources = (name for name in code if name.lower().endswith(suffixes.CUDA) and not excluded(name))
-    return {name for name in sources if os.fsencode(name.rpartition("/")[2]) not in included}
+    sources = {name for name in port.names if suffixes.is_source(name) and name.lower().endswith(suffixes.CUDA)}
+    return {name for name in sources - included_sources(port) if not excluded(name) and (port.root / name).is_file()}
