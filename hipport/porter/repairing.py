@@ -35,6 +35,8 @@ class Files(NamedTuple):
     named: Callable[[str, str], str | None]
     """The file that a path means in a message from a folder."""
     rocm_headers: Path
+    fixed: Callable[[], Iterable[Source]] = tuple
+    """The sources that are not editable, as the compiler reads them."""
 
 
 def repaired(files: Files, errors: Iterable[Diagnostic]) -> dict[str, Ported]:
@@ -68,6 +70,8 @@ class _Workshop:
 
     def is_own(self, word: bytes) -> bool:
         whole = re.compile(rb"\b%s\b" % word).findall
+        if any(word in source.data and word in Code(source).words for source in self._files.fixed()):
+            return False
         ports = map(self._ported, self._holders(word))
         return all(len(whole(port.data)) == len(whole(port.source.data)) for port in ports)
 

@@ -14,14 +14,15 @@ typedef signed char uchar_own;
 HIPPORT_PREFERRED __device__ double powi(double x, int n);
 ```
 
-A name that also stands in a string, or that the port itself writes, is not renamed. Code outside the port that uses
-one of these names has to follow.
+A name is not renamed if it also stands in a string or in a file that is not repaired, if a macro may quote it or paste
+it together, or if the port itself writes it. Code outside the port that uses one of these names has to follow.
 """
 
 import re
 from collections.abc import Iterator
 
 from hipport.repairs.repair import Complaint, Repair, Spot
+from hipport.repairs.spelling import may_be_spelled
 from hipport.rules.analysis.heads import past_template_lines
 from hipport.text.findings import Finding
 
@@ -66,6 +67,8 @@ def _renamed(complaint: Complaint, spot: Spot) -> Iterator[Finding]:
     units = list(project.mentioning(name))
     strings = (unit.source.data[start:end] for unit in units for start, end in unit.code.strings)
     if any(re.search(rb"\b%s\b" % name, string) for string in strings):
+        return
+    if may_be_spelled(name, project):
         return
     for unit in units:
         if places := unit.code.occurrences(name):

@@ -49,7 +49,7 @@ class Project(Protocol):
         """The ported files that hold a word."""
 
     def is_own(self, word: bytes) -> bool:
-        """Whether the user wrote this word wherever it stands, and the port did not."""
+        """Whether the user wrote this word wherever it stands, and all those files can be edited."""
 
     def library_headers(self, folder: str) -> Iterator[tuple[str, bytes]]:
         """The names and texts of ROCm's headers in one of its include folders."""

@@ -29,7 +29,18 @@ DOUBTS = {
         template <> int size<float>() { return 2; }""",
     "a taken name is looked up by its text": """
         typedef signed char uchar;
-        const char *type_name() { return "uchar"; }""",
+        const char *type_name() { return "uchar"; }
+        __global__ void run() {}""",
+    "a taken name is quoted by a macro": """
+        #define MASKS(X) X(0, MASK1)
+        #define AS_TEXT(number, name) #name,
+        enum Mask { MASK1 };
+        const char *names[] = {MASKS(AS_TEXT)};
+        __global__ void run() {}""",
+    "a taken name is pasted together": """
+        #define SMALL(type) u##type
+        typedef signed char uchar;
+        __global__ void run(int *out) { *out = SMALL(char)(-1); }""",
     "an array of varying size starts with other values": """
         int last(int n) { int values[n] = {1}; return values[n - 1]; }""",
     "a name is not declared anywhere": """
@@ -49,3 +60,15 @@ def test_in_doubt_the_error_stays(case, rocm, tmp_path):
     port = api.port(write_files(tmp_path, {"a.cu": DOUBTS[case]}) / "a.cu", settings=SETTINGS, compile=True)
     assert not port.compiled.succeeded
     assert [finding.rule for finding in port.findings if finding.severity == "error"][:1] == ["compile-error"]
+
+
+def test_a_name_that_an_excluded_file_uses_is_not_renamed(rocm, tmp_path):
+    main = '''
+        typedef signed char uchar;
+        #include "vendor.h"
+        #define CHECK(call) if (call) puts(#call)
+        __global__ void run(int *out) { *out = minus_one(); }
+        void allocate(int **out) { CHECK(cudaMalloc(out, sizeof(uchar))); }'''
+    write_files(tmp_path, {"a.cu": main, "vendor.h": "constexpr int minus_one() { return uchar(-1); }"})
+    assert api.port(tmp_path, settings=SETTINGS, compile=True).compiled.succeeded
+    assert not api.port(tmp_path, settings=SETTINGS._replace(exclude=("vendor.h",)), compile=True).compiled.succeeded

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from hipport.syntax.compiler_output import Diagnostic
 from hipport.text.findings import Finding, Severity
 from hipport.text.paths import PathEndings
 from hipport.text.source import Source
-from hipport.text.suffixes import is_source, may_be_included
+from hipport.text.suffixes import is_hip, is_source, may_be_included
 from hipport.toolchain.rocm import Rocm
 
 
@@ -41,7 +41,16 @@ class CopyRepairs:
         excluded = exclusion(port.root, settings)
         code = {name for name in self._names if is_source(name) or (may_be_included(name) and name in port.files)}
         editable = {name for name in code.difference(users) if not (excluded(name) or (port.root / name).is_symlink())}
-        self._files = Files(editable, self._ported, self._context, self.name_of, rocm.include)
+        others = self._names - editable
+        self._fixed = {name for name in others if is_source(name) or is_hip(name) or may_be_included(name)}
+        self._files = Files(editable, self._ported, self._context, self.name_of, rocm.include, self._fixed_sources)
+
+    def _fixed_sources(self) -> Iterator[Source]:
+        """A link to a file of the copy is as editable as that file."""
+        for name in self._fixed:
+            path = self._copy / name
+            if path.is_file() and self.name_of(name, "") not in self._files.editable:
+                yield Source.read(path, name)
 
     def _ported(self, name: str) -> Ported:
         original = self._original(name)
