@@ -21,21 +21,28 @@ struct byte_address {
   char *byte;
   Void *operator+(ptrdiff_t count) const { return byte + count; }
   Void *operator-(ptrdiff_t count) const { return byte - count; }
-  ptrdiff_t operator-(const void *other) const { return byte - static_cast<const char *>(other); }
+  template <class Other>
+  ptrdiff_t operator-(Other *other) const {
+    return byte - (char *)other;
+  }
 };
 
-template <class Void>
-byte_address<Void> operator+(Void *pointer, in_bytes) {
-  return {(char *)pointer};
+inline byte_address<void> operator+(void *pointer, in_bytes) { return {(char *)pointer}; }
+inline byte_address<const void> operator+(const void *pointer, in_bytes) { return {(char *)pointer}; }
+
+// A template or a macro may bring other pointers to the same place, and those step as before.
+template <class T>
+T *operator+(T *pointer, in_bytes) {
+  return pointer;
 }
 
-template <class Void>
-Void *&operator+=(Void *&pointer, in_bytes step) {
+template <class T>
+T *&operator+=(T *&pointer, in_bytes step) {
   return pointer = pointer + in_bytes() + step.count;
 }
 
-template <class Void>
-Void *&operator-=(Void *&pointer, in_bytes step) {
+template <class T>
+T *&operator-=(T *&pointer, in_bytes step) {
   return pointer = pointer + in_bytes() - step.count;
 }
 
