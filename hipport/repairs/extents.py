@@ -24,11 +24,12 @@ def operand_end(code: Code, start: int) -> int | None:
     if token.text != b"(" and not code.match(rb"\w", token.start):
         return None
     end = _past(code, token)
+    may_be_cast = token.text == b"(" and not code.match(rb"\((?:\s*\d|[^()<]*(?:[\[.+/?]|-))", token.start)
     while (following := code.after(end)).text in (b"(", b"[", b".", b"->", b"::"):
         end = _past(code, following if following.text in b"([" else code.after(following.end))
     if token.text == b"(" and code.match(rb"\w", following.start):  # another cast
         return operand_end(code, following.start)
-    is_unclear = code.match(rb"\+\+|--|\{", following.start) or (token.text == b"(" and following.text in _PREFIXES)
+    is_unclear = code.match(rb"\+\+|--|\{", following.start) or (may_be_cast and following.text in _PREFIXES)
     return None if is_unclear else end
 
 
