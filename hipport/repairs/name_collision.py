@@ -36,7 +36,7 @@ def mend(complaint: Complaint, match: re.Match[str]) -> Iterator[Finding]:
         if here and macros and macros[0].is_vendors and not re.match(rb"_|hip|HIP", here.token.text):
             yield from _renamed(complaint, here)
         return
-    rivals = complaint.notes_saying(r"^previous |^candidate ")
+    rivals = complaint.notes_saying(r"^previous |^candidate |^target of using|^conflicting declaration")
     own = [spot for spot in (None if match["use"] else here, *(note.spot for note in rivals)) if spot]
     # Two of the project's own would be ambiguous to nvcc too.
     if len(own) == 1 and any(note.is_vendors for note in rivals):
@@ -79,7 +79,7 @@ def _renamed(complaint: Complaint, spot: Spot) -> Iterator[Finding]:
 REPAIR = Repair(
     "name-collision",
     r"(?P<macro>^expected (?:unqualified-id|identifier|member name|'\)'))"
-    r"|(?P<use>(?:call|reference) to '\w+' is ambiguous)"
+    r"|(?P<use>(?:call|reference) to '\w+' is ambiguous|target of using declaration conflicts)"
     r"|(?P<kind>as different kind of symbol)|^(?:typedef |type alias )?redefinition(?!.*different kind)"
     r"|conflicts with typedef|cannot overload|differ only in their return type|follows non-static declaration",
     mend,
