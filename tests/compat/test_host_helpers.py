@@ -105,6 +105,11 @@ def test_cub_finds_the_extremes_of_16_bit_numbers_on_one_side_of_zero(rocm):
     assert done.stdout == "3 -2 -3.38953e+38\n", done.stderr
 
 
+def test_cub_sorts_bfloat16_keys_as_numbers(rocm):
+    done = hipport("run", HOST / "bf16_keys.cu", "--on", "cpu:gfx942")
+    assert done.stdout == "-8 -1 0.5 2.5\n", done.stderr
+
+
 def test_a_variable_is_copied_to_by_name_with_a_default_stream_for_each_thread(rocm, tmp_path):
     """HIP alone would take the value of this variable for its address."""
     calls = [f"cudaMemcpyToSymbol{form}(v, h, 8); cudaMemcpyFromSymbol{form}(h, v, 8);" for form in ("", "Async")]
