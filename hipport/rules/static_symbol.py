@@ -26,13 +26,15 @@ from collections.abc import Iterator
 
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.code import Token
+from hipport.syntax.code import Code, Token
 from hipport.text.findings import Finding
 from hipport.text.suffixes import may_be_included
 
 _MARK = b"HIPPORT_NAMED_BY_HOST"
 _NEVER = {b"__shared__", b"__managed__", b"template", b"extern", b"constexpr", b"typedef"}
-_DECLARATOR = rb"(?s)[^=]*?(?:\(\s*\*\s*(\w+)|\b(\w++)\s*(?=[\[={]|\Z))"
+_NOT_DECLARATORS = (b"__align__", b"alignas", b"__attribute__", b"decltype")
+_POINTER_TO_FUNCTION = rb"\s*\(\s*\*[\w\s\[\]]*\)\s*\("
+_TYPE_WITH_BODY = rb"(?:struct|class|union|enum)\b\s*(?:(?:__align__|alignas)\s*\(\w+\)\s*)?\w*\s*\{"
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -42,14 +44,30 @@ def check(unit: Unit) -> Iterator[Finding]:
     for start, end in _declarations(unit):
         names = []
         for first, last in code.split(start, end):
-            found = re.compile(_DECLARATOR).match(code.statements, first, last)
-            is_empty = not re.search(rb"[={]", code.statements[first:last])
-            if found and _is_at_risk(unit, name := found[1] or found[2], is_empty):
-                names.append(name)
+            name = _declared(code, first, last)
+            if name and _is_at_risk(unit, name.text, not re.search(rb"[={]", code.statements[name.end : last])):
+                names.append(name.text)
         if names and not code.match(rb"\s*" + _MARK, end + 1):
             marks = b"".join(b" %s(%s)" % (_MARK, name) for name in names)
             message = f"the host names {names[0].decode()} here, so that it links in relocatable device code"
             yield unit.ported(start, message, unit.insert(end + 1, marks), needs=["dialect.h"])
+
+
+def _declared(code: Code, start: int, end: int) -> Token | None:
+    """The last name ahead of the bounds and the initial value."""
+    name = None
+    while (token := code.after(start)).start < end and token.text not in (b"=", b"[", b"{", b""):
+        if body := code.match(_TYPE_WITH_BODY, token.start):
+            start = code.pairs.get(body.end() - 1, end) + 1
+        elif token.text in _NOT_DECLARATORS:
+            start = code.pairs.get(code.after(token.end).start, end) + 1
+        elif token.text == b"(":
+            pointer = code.match(rb"\(\s*\*\s*(?:const\s+)?(\w+)", token.start)
+            return Token(pointer[1], pointer.start(1)) if pointer else name
+        else:
+            name = token if token.is_name else name
+            start = (code.angle_end(token.start) if token.text == b"<" else None) or token.end
+    return name
 
 
 def _declarations(unit: Unit) -> Iterator[tuple[int, int]]:
@@ -61,17 +79,25 @@ def _declarations(unit: Unit) -> Iterator[tuple[int, int]]:
         start = space.start
         while (before := code.before(start)).is_name and not code.directive_at(before.start):
             start = before.start
-        head = code.match(rb"[^;={(]*", start)
-        assert head is not None
-        words, done = code.words_in(*head.span()), head.end()
-        is_function = code.match(rb"\((?!\s*\*)", done) and code.before(done).text not in (b"__align__", b"alignas")
+        done = _head_end(code, start)
+        words, is_function = code.words_in(start, done), code.match(rb"\((?!\s*\*)", done)
         if before.text == b">" or is_function or words & _NEVER or not _is_private(unit, space, words):
             continue
         while (token := code.after(done)).text not in (b";", b"}", b""):
             done = code.pairs.get(token.start, 0) + 1 if token.text in (b"(", b"[", b"{") else token.end
             done = max(done, token.end)
-        if token.text == b";" and not unit.scopes.functions_in(start, done):
+        functions = unit.scopes.functions_in(start, done)
+        if token.text == b";" and all(code.match(_POINTER_TO_FUNCTION, item.name.end) for item in functions):
             yield start, token.start
+
+
+def _head_end(code: Code, offset: int) -> int:
+    """The first sign that tells a function from a variable."""
+    while mark := next(code.find(rb"[;={(]", (offset, len(code.text))), None):
+        if mark[0] != b"(" or code.before(mark.start()).text not in _NOT_DECLARATORS:
+            return mark.start()
+        offset = max(code.pairs.get(mark.start(), 0), mark.start()) + 1
+    return len(code.text)
 
 
 def _is_private(unit: Unit, space: Token, words: set[bytes]) -> bool:
