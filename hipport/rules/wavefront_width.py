@@ -48,9 +48,8 @@ def _wide_definition(unit: Unit) -> str | None:
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    operation = next(
-        (item for item in unit.analysis(references) if item.row.library == "warp" and item.row.is_helper), None
-    )
+    operations = (item for item in unit.analysis(references) if item.row.library == "warp" and item.row.is_helper)
+    operation = next((item for item in operations if item.start not in unit.analysis(unseen)), None)
     if operation is None:
         return
     ported = f"{operation.row.cuda} is ported to a warp of 32 lanes"
