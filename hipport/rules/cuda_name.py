@@ -20,6 +20,7 @@ Where the project overloads a function that a helper serves, or defines a macro 
 """
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from hipport.database.rows import Row
 from hipport.rules.analysis.declarations import declarations, macro_names
@@ -31,9 +32,15 @@ from hipport.text.findings import Finding
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    for reference in unit.analysis(references):
+    found = unit.analysis(references)
+    for reference, following in zip_longest(found, found[1:]):
         row = reference.row
         if row.is_blocked:
+            continue
+        if following and _is_lost_scope(unit, reference, following):
+            message = f"{row.cuda}:: is dropped, since a helper declares {following.row.cuda}"
+            edit = unit.replace(reference.start, reference.end + 2, "")
+            yield unit.ported(reference.start, message, edit, library=row.library)
             continue
         if row.hip == row.cuda:
             if row.needs:
@@ -45,6 +52,15 @@ def check(unit: Unit) -> Iterator[Finding]:
         edit = unit.replace(reference.start, reference.end, spelling)
         message = f"{row.cuda} becomes {spelling}" if spelling else f"{row.cuda} is dropped"
         yield unit.ported(reference.start, message, edit, needs=needs, library=row.library)
+
+
+def _is_lost_scope(unit: Unit, scope: Reference, member: Reference) -> bool:
+    """Whether this is `Enum::value`, and the value is none of HIP's enumerators."""
+    if member.start != scope.end + 2 or scope.row.kind != "type" or member.row.kind != "constant":
+        return False
+    row = member.row
+    is_added = row.is_helper or (row.hip == row.cuda and bool(row.needs))
+    return is_added and not row.is_blocked and unit.code.text[scope.end : member.start] == b"::"
 
 
 def _needs_forwarder(unit: Unit, reference: Reference) -> bool:
