@@ -63,12 +63,12 @@ def test_in_doubt_the_error_stays(case, rocm, tmp_path):
 
 
 def test_a_name_that_an_excluded_file_uses_is_not_renamed(rocm, tmp_path):
-    main = '''
+    main = """
         typedef signed char uchar;
         #include "vendor.h"
         #define CHECK(call) if (call) puts(#call)
         __global__ void run(int *out) { *out = minus_one(); }
-        void allocate(int **out) { CHECK(cudaMalloc(out, sizeof(uchar))); }'''
+        void allocate(int **out) { CHECK(cudaMalloc(out, sizeof(uchar))); }"""
     write_files(tmp_path, {"a.cu": main, "vendor.h": "constexpr int minus_one() { return uchar(-1); }"})
     assert api.port(tmp_path, settings=SETTINGS, compile=True).compiled.succeeded
     assert not api.port(tmp_path, settings=SETTINGS._replace(exclude=("vendor.h",)), compile=True).compiled.succeeded

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from hipport.project.tree import TreePort
 from hipport.syntax.code import Code
@@ -19,7 +20,7 @@ def included_sources(port: TreePort) -> set[str]:
     for name in (name for name in names if (port.root / name).is_file()):
         source = Source.read(port.root / name, name)
         for include in Code(source).includes if re.search(_MAY_INCLUDE_ONE, source.data) else ():
-            beside = os.path.normpath(os.path.join(os.path.dirname(name), include.path))
+            beside = os.path.normpath(Path(name).parent / include.path)
             ending = os.path.normpath(include.path).replace("../", "")
             matches = [beside] if include.quoted and beside in names else endings.matching(ending)
             found.update(() if include.is_probe else matches)

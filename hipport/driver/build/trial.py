@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ def compile_port(port: TreePort, settings: Settings, trial: Trial, progress: Pro
     system = system_for(path, trial.system, trial.arguments) if by_build else System.HIPCC
     variables = sorted(item for item in os.environ.items() if re.fullmatch(_BUILD_VARIABLES, item[0]))
     key = path, settings.effective_targets, settings.exclude, rocm.root, rocm.version, trial, variables
-    with kept_folder(key) as folder:
+    with kept_folder((version("hipport"), *key)) as folder:  # Another release may repair otherwise.
         job = Job(folder / (port.root.name or "copy"), rocm, settings.effective_targets, trial.arguments)
         port, changed = _brought_up_to_date(port, job, system)
         if system is System.HIPCC:
