@@ -14,14 +14,15 @@ typedef signed char uchar_own;
 HIPPORT_PREFERRED __device__ double powi(double x, int n);
 ```
 
-A name that also stands in a string, or that the port itself writes, is not renamed. Code outside the port that uses
-one of these names has to follow.
+A name is not renamed if it also stands in a string or in a file that is not repaired, if a macro may quote it or paste
+it together, or if the port itself writes it. Code outside the port that uses one of these names has to follow.
 """
 
 import re
 from collections.abc import Iterator
 
 from hipport.repairs.repair import Complaint, Repair, Spot
+from hipport.repairs.spelling import may_be_spelled
 from hipport.rules.analysis.heads import past_template_lines
 from hipport.text.findings import Finding
 
@@ -35,7 +36,7 @@ def mend(complaint: Complaint, match: re.Match[str]) -> Iterator[Finding]:
         if here and macros and macros[0].is_vendors and not re.match(rb"_|hip|HIP", here.token.text):
             yield from _renamed(complaint, here)
         return
-    rivals = complaint.notes_saying(r"^previous |^candidate ")
+    rivals = complaint.notes_saying(r"^previous |^candidate |^target of using|^conflicting declaration")
     own = [spot for spot in (None if match["use"] else here, *(note.spot for note in rivals)) if spot]
     # Two of the project's own would be ambiguous to nvcc too.
     if len(own) == 1 and any(note.is_vendors for note in rivals):
@@ -67,6 +68,8 @@ def _renamed(complaint: Complaint, spot: Spot) -> Iterator[Finding]:
     strings = (unit.source.data[start:end] for unit in units for start, end in unit.code.strings)
     if any(re.search(rb"\b%s\b" % name, string) for string in strings):
         return
+    if may_be_spelled(name, project):
+        return
     for unit in units:
         if places := unit.code.occurrences(name):
             message = f"{name.decode()} is {(name + RENAMED).decode()} in the port, since HIP has taken that name"
@@ -76,7 +79,7 @@ def _renamed(complaint: Complaint, spot: Spot) -> Iterator[Finding]:
 REPAIR = Repair(
     "name-collision",
     r"(?P<macro>^expected (?:unqualified-id|identifier|member name|'\)'))"
-    r"|(?P<use>(?:call|reference) to '\w+' is ambiguous)"
+    r"|(?P<use>(?:call|reference) to '\w+' is ambiguous|target of using declaration conflicts)"
     r"|(?P<kind>as different kind of symbol)|^(?:typedef |type alias )?redefinition(?!.*different kind)"
     r"|conflicts with typedef|cannot overload|differ only in their return type|follows non-static declaration",
     mend,

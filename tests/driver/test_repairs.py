@@ -67,6 +67,19 @@ def test_build_repairs_a_header_and_the_copy_stands_alone(project, rocm):
     assert "Could not keep" not in hipport("port", project, "-o", copy).stdout
 
 
+def test_a_name_is_renamed_in_every_file_or_in_none(rocm, tmp_path):
+    main = '#include "types.h"\nstatic_assert(uchar(-1) < 0, "signed");\n__global__ void run() {}\nint main() {}\n'
+    makefile = "app: main.cu\n\tnvcc $< -o $@\n"
+    files = {"types.h": "typedef signed char uchar;\n", "main.cu": main, "Makefile": makefile}
+    project, copy = write_files(tmp_path / "p", files), tmp_path / "out"
+    assert not api.build(project, copy, hipify="off").failure
+    write_files(project, {"main.cu": f"// Newer.\n{main}"})
+    assert api.write_copy(api.port(project), copy).unrepaired == ["main.cu", "types.h"]
+    assert "uchar_own" not in (copy / "types.h").read_text()
+    assert not api.build(project, copy, hipify="off").failure
+    assert api.write_copy(api.port(project), copy).repaired == ["main.cu", "types.h"]
+
+
 def test_a_branch_keeps_its_repairs(project):
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "First"]):
         git(project, *command)
@@ -115,6 +128,26 @@ def test_an_edit_to_a_header_is_compiled_though_the_makefile_ignores_it(project)
     assert api.assess(project, compile=True).checked.compiled.succeeded
     write_files(project, {"include/plan.cuh": HEADER + BROKEN})
     assert [(item.rule, item.line) for item in api.check(project, compile=True)] == [("compile-error", 10)]
+
+
+@pytest.mark.parametrize(("include", "inputs"), [('#include "part.cu"', "$<"), ("", "*.cu")])
+def test_an_edit_to_a_source_is_compiled_though_the_makefile_ignores_it(include, inputs, rocm, tmp_path):
+    makefile = f"app: main.cu\n\tnvcc {inputs} -o $@\n"
+    files = {"main.cu": f"{include}\nint main() {{}}\n", "part.cu": "", "Makefile": makefile}
+    project = write_files(tmp_path / "p", files)
+    for text, is_sound in (("", True), (BROKEN, False)):
+        write_files(project, {"part.cu": text})
+        assert api.port(project, compile=True).compiled.succeeded is is_sound
+        assert (not api.build(project, tmp_path / "out", hipify="off").failure) is is_sound
+
+
+def test_only_a_real_include_stands_for_a_compile(rocm, tmp_path):
+    main = '// #include "old.cu"\n#include "part.cu"\n'
+    write_files(tmp_path, {"main.cu": main, "part.cu": "", "old.cu": BROKEN, "other/part.cu": BROKEN})
+    assert [item.path for item in api.port(tmp_path, compile=True).findings if item.severity == "error"] == [
+        "old.cu",
+        "other/part.cu",
+    ]
 
 
 def test_errors_that_are_left_are_findings_in_every_format(rocm, tmp_path):
