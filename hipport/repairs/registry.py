@@ -9,12 +9,12 @@ from hipport.repairs import (
     gnu_extension,
     handle_as_number,
     late_specialisation,
-    macro_clash,
     missing_header,
     missing_template,
     missing_typename,
     name_collision,
     one_sided_function,
+    spoilt_header,
 )
 
 REPAIRS = (
@@ -31,5 +31,5 @@ REPAIRS = (
     handle_as_number.REPAIR,
     name_collision.REPAIR,
     gnu_extension.REPAIR,
-    macro_clash.REPAIR,
+    spoilt_header.REPAIR,
 )

@@ -31,14 +31,17 @@ def check(unit: Unit) -> Iterator[Finding]:
     for start, end, row, _ in unit.analysis(references):
         is_host_api = row.kind == "function" and row.cuda.startswith("cuda") and row.cuda not in _FOR_KERNELS
         if is_host_api and not row.is_blocked and unit.code.after(end).text in (b"(", b"<"):
-            yield from _if_on_device(unit, start, f"calls {row.cuda}")
+            opening = unit.code.before(start)
+            if not (opening.text == b"(" and unit.code.before(opening.start).text in (b"sizeof", b"decltype")):
+                yield from _if_on_device(unit, start, f"calls {row.cuda}")
 
 
 def _if_on_device(unit: Unit, offset: int, deed: str) -> Iterator[Finding]:
     function = unit.scopes.function_at(offset)
     if function is None or offset in unit.analysis(skipped_on_device):
         return
-    if function.is_kernel or (b"__device__" in function.qualifiers and b"__host__" not in function.qualifiers):
+    may_serve_host = b"__host__" in function.qualifiers or any(b"HOST" in word for word in function.qualifiers)
+    if function.is_kernel or (b"__device__" in function.qualifiers and not may_serve_host):
         yield unit.error(offset, f"{function.name.text.decode()} {deed}, which HIP allows only from the host")
 
 

@@ -19,6 +19,7 @@ _MODULES = (
     "qualifier_mismatch",
     "vector_operator",
     "atomic_overload",
+    "rival_function",
     "merged_types",
     "enum_number",
     "early_return",

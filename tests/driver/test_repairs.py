@@ -204,3 +204,9 @@ def test_cc_repairs_files_and_pipes(project):
 def test_static_variables_link_in_relocatable_device_code(rocm, tmp_path):
     done = hipport("cc", "-rdc=true", "-shared", FIXTURES / "rules/static-symbol.cu", "-o", tmp_path / "a.so")
     assert done.returncode == 0, done.stderr
+
+
+def test_an_announced_error_is_reported_once(rocm, tmp_path):
+    source = '__global__ void k(float *p) {\n  asm("mma.sync.aligned.m8n8k4.row.col.f32 {%0};"\n      : "=f"(*p));\n}\n'
+    findings = api.check(write_files(tmp_path, {"a.cu": source}), compile=True)
+    assert [(item.rule, item.line) for item in findings] == [("inline-ptx", 2)]

@@ -17,6 +17,7 @@ from hipport.project.output import write_copy
 from hipport.project.tree import TreePort
 from hipport.rules.unit import Context
 from hipport.settings import Settings
+from hipport.syntax.code import Code
 from hipport.syntax.compiler_output import Diagnostic
 from hipport.text.findings import Finding, Severity
 from hipport.text.paths import PathEndings
@@ -37,6 +38,7 @@ class CopyRepairs:
         self._endings = PathEndings(self._names)
         self._rounds: Counter[str] = Counter()
         self._original = cache(lambda name: Source.read(port.root / name, name))
+        self._code = cache(lambda name: Code(self._original(name)))
         self.name_of = cache(self._name_of)
         excluded = exclusion(port.root, settings)
         code = {name for name in self._names if is_source(name) or (may_be_included(name) and name in port.files)}
@@ -90,6 +92,14 @@ class CopyRepairs:
     def findings(self, errors: Sequence[Diagnostic], otherwise: str) -> list[Finding]:
         """Where the port has announced an error, that finding stands for the compiler's."""
         blocked = (item for item in reversed(self.port.findings) if item.severity is Severity.ERROR)
-        announced = {(item.path, item.line): item for item in blocked}
+        announced = {(item.path, line): item for item in blocked for line in self._lines(item)}
         found = (announced.get((item.path, item.line), item) for item in as_findings(self._files, errors, otherwise))
         return [item for item in dict.fromkeys(found) if item.rule not in self._settings.ignore]
+
+    def _lines(self, blocker: Finding) -> range:
+        """clang reports blocked PTX at its operands, which may come lines later."""
+        if blocker.rule != "inline-ptx":
+            return range(blocker.line, blocker.line + 1)
+        code = self._code(blocker.path)
+        opening = code.enclosing(blocker.offset) or blocker.offset
+        return range(blocker.line, code.source.position(code.pairs.get(opening, blocker.offset))[0] + 1)

@@ -1,7 +1,8 @@
 """A macro of the project's that spoils a header which is included after it.
 
 HIP's headers and hipport's helpers use other words than CUDA's, so a macro such as `xx` can break them and not
-the original. The header is included first, at the top of the file that is compiled:
+the original. Where `macro-collision` has not foreseen that, the header is included first, at the top of the file
+that is compiled:
 
 ```cuda
 #define xx 0.25f
@@ -61,4 +62,4 @@ def _is_about(macro: bytes, header: str) -> bool:
     return macro.startswith(b"_") or re.search(r"/(?:thrust/|hipcub/|cub_\w+\.h)", header) is not None
 
 
-REPAIR = Repair("macro-clash", r"", mend, __doc__)
+REPAIR = Repair("spoilt-header", r"", mend, __doc__)
