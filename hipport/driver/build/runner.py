@@ -46,7 +46,7 @@ class Build(NamedTuple):
     users: Collection[str] = ()
     """The files that the user has changed in the copy."""
     is_thorough: bool = False
-    """Go on after an error, to find the others."""
+    """Go on after an error, to find the others. Its output is not for the user, so none is held back."""
     changed: Collection[str] = ()
     """The files that have been written to the copy since its last build."""
 
@@ -129,7 +129,7 @@ class _Runner:
         def show(raw: bytes) -> None:
             nonlocal has_failed
             output.append(line := os.fsdecode(raw).rstrip("\n"))
-            has_failed = has_failed or is_error(line)
+            has_failed = has_failed or (is_error(line) and not self._build.is_thorough)
             self._held += diagnostics.rewrite(raw.decode(errors="replace").rstrip("\n"))
             while self._held and not (has_failed or line.startswith("In file included")):
                 self._say(self._held.pop(0))
