@@ -75,12 +75,13 @@ def _compile(call: Translation) -> int:
     quiet = os.environ.get("HIPPORT_QUIET", "0") not in ("", "0")
     with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
         plan = make_plan(call, rocm, settings)
+        commands = plan.commands(Path(scratch))
         _print_remarks([remark for remark in call.remarks if not quiet or remark.severity is not Severity.NOTE])
         if not (quiet or settings.targets) and any(file.language == "hip" for file in call.inputs):
             print(
                 f"hipport: note: no AMD GPU found, so the target is {DEFAULT_TARGET}; set HIPPORT_ARCH", file=sys.stderr
             )
-        status, messages = _run(plan.commands(Path(scratch)))
+        status, messages = _run(commands)
         while status and (better := plan.repaired(os.fsdecode(messages))):
             plan = better
             status, messages = _run(plan.commands(Path(scratch)))
