@@ -93,10 +93,10 @@ def _declarations(unit: Unit) -> Iterator[tuple[int, int]]:
 
 def _head_end(code: Code, offset: int) -> int:
     """The first sign that tells a function from a variable."""
-    while mark := next(code.find(rb"[;={(]", (offset, len(code.text))), None):
-        if mark[0] != b"(" or code.before(mark.start()).text not in _NOT_DECLARATORS:
-            return mark.start()
-        offset = max(code.pairs.get(mark.start(), 0), mark.start()) + 1
+    while mark := code.match(rb"[^;={(]*+(.)", offset):
+        if mark[1] != b"(" or code.before(mark.start(1)).text not in _NOT_DECLARATORS:
+            return mark.start(1)
+        offset = max(code.pairs.get(mark.start(1), 0), mark.start(1)) + 1
     return len(code.text)
 
 
