@@ -1,0 +1,1 @@
+"""Reword programs without changing their meaning, and require the same findings."""
