@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from itertools import islice
 from random import Random
 
 import pytest
@@ -47,7 +48,10 @@ def test_the_findings_survive_rewording():
 
 
 def test_reworded_programs_compile(nvcc, tmp_path):
-    sample = list(trials(CASES, list(REWORDINGS), seed=2, composed=2, share=0))
+    sample = list(trials(CASES, list(REWORDINGS), seed=2, composed=1, share=0))
+    for name in REWORDINGS:
+        alone = (reworded(original(case), name, Random(2)) for case in Random(name).sample(CASES, len(CASES)))
+        sample += islice(filter(None, alone), 2)
     assert {step for trial in sample for step in trial.steps} == set(REWORDINGS)
     (tmp_path / "all.cu").write_text(joined([trial.program.text for trial in sample]))
     command = [nvcc.path, "-std=c++17", "-arch=sm_80", "-w", "-ptx", "all.cu"]
