@@ -57,12 +57,6 @@ def calls(action, *arguments):
     return sum(entry.callcount for entry in profile.getstats())
 
 
-@pytest.fixture(autouse=True)
-def _in_one_process(monkeypatch):
-    """On a slow machine workers would start, and take part of the work out of sight."""
-    monkeypatch.setattr("hipport.project.workers._WORTH_SHARING_SECONDS", float("inf"))
-
-
 @pytest.fixture
 def scanned(monkeypatch):
     """Counts the bytes that rules ask to have read, which a count of calls would miss."""

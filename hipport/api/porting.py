@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 from hipport.api.compiling import compiler_for
 from hipport.api.defaults import AnyPath, settings_for
 from hipport.errors import system_errors_named
-from hipport.project import in_place, output
-from hipport.project.patch import unified_diff
 from hipport.project.tree import TreePort, port_tree
 from hipport.project.workers import Progress
 from hipport.settings import Settings
 
 if TYPE_CHECKING:
     from hipport.project.branch import BranchResult
+    from hipport.project.output import CopyResult
 
 
 @system_errors_named()
@@ -45,20 +44,26 @@ def port(
 
 
 @system_errors_named()
-def write_copy(port: TreePort, folder: AnyPath) -> output.CopyResult:
+def write_copy(port: TreePort, folder: AnyPath) -> "CopyResult":
     """Make or update a ported copy."""
+    from hipport.project import output
+
     return output.write_copy(port, Path(folder))
 
 
 @system_errors_named()
 def write_in_place(port: TreePort) -> list[Path]:
     """Replace the originals. Returns the backups of those that git does not hold."""
+    from hipport.project import in_place
+
     return in_place.write_in_place(port)
 
 
 @system_errors_named()
 def as_patch(port: TreePort) -> bytes:
     """For `git apply` or `patch -p1`."""
+    from hipport.project.patch import unified_diff
+
     return b"".join(unified_diff(port))
 
 

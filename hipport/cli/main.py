@@ -64,6 +64,11 @@ def _run(arguments: list[str]) -> int:
         from hipport.cli.plain_check import Request, run_check
 
         return run_check(Request(tuple(map(Path, paths)), quiet="--quiet" in arguments))
+    if _is_plain_port(arguments):
+        from hipport.cli.plain_port import port_plainly
+
+        port_plainly(Path(arguments[1]), Path(arguments[3]))
+        return 0
     if arguments[:1] == ["cc"]:
         from hipport.cli.plain_cc import run_cc
 
@@ -72,3 +77,11 @@ def _run(arguments: list[str]) -> int:
     from hipport.cli.commands import run_command
 
     return run_command()
+
+
+def _is_plain_port(arguments: list[str]) -> bool:
+    """`port PATH -o DIR`, with paths that click would not refuse."""
+    match arguments:
+        case ["port", path, "-o", output] if not path.startswith("-"):
+            return os.access(path, os.R_OK) and (os.access(output, os.R_OK) or not os.path.lexists(output))
+    return False

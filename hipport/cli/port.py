@@ -9,17 +9,15 @@ import click
 
 from hipport import api
 from hipport.cli.common import (
-    announce_default_target,
-    copy_lines,
     has_hazards,
-    print_findings,
     progress_line,
     repair_lines,
     some_of,
 )
 from hipport.cli.options import arch_option, compile_options, notes_option, own_hip_option, strict_option
+from hipport.cli.plain_port import conclude, to_folder
 from hipport.project.in_place import BACKUP_SUFFIX
-from hipport.report.summary import counted, summarize
+from hipport.report.summary import counted
 
 
 @click.command("port")
@@ -60,16 +58,9 @@ def command(
         port, outcome, failed = result.port, _branch_lines(result, branch), bool(result.conflicts)
     else:
         port = api.port(path, settings=settings, notes=notes, progress=progress_line(), **compiling)
-        outcome = _to_folder(port, output) if output else _in_place(port) if in_place else _as_patch(port)
-    if not settings.targets:
-        announce_default_target()
-    print_findings(port.findings, notes=notes)
-    click.echo("\n".join([summarize(port), *outcome]), err=diff)
+        outcome = to_folder(port, output) if output else _in_place(port) if in_place else _as_patch(port)
+    conclude(port, settings, outcome, notes=notes, stream=sys.stderr if diff else None)
     ctx.exit(int(failed or (strict and has_hazards(port.findings))))
-
-
-def _to_folder(port: api.TreePort, output: Path) -> list[str]:
-    return [*copy_lines(api.write_copy(port, output), output), f"Written to {output}"]
 
 
 def _in_place(port: api.TreePort) -> list[str]:

@@ -1,8 +1,9 @@
-"""Port a whole project in memory: its sources, then its build files, then the helpers that they need."""
+"""Port a whole project in memory: its sources and its build files, then the helpers that they need."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from hipport.project.compiled import Compiled, Repairs
 from hipport.project.discovery import exclusion, project_files
 from hipport.project.lending import lenders
 from hipport.project.neighbours import SearchPath, TreeFiles
-from hipport.project.workers import FileResult, Progress, condensed, port_sources
+from hipport.project.workers import FileResult, Progress, condensed, port_each, port_one_source
 from hipport.rules.unit import Unit
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
@@ -87,19 +88,26 @@ def port_files(
     regular = [name for name in tree.names if name not in tree.links]
     eligible = {name for name in (regular if chosen is None else chosen) if not excluded(name)}
     eligible = {name for name in eligible if not is_helper_file(name) and name not in tree.links}
-    build_files = sorted(name for name in eligible if not is_source(name) and is_build_file(name))
+    build_files = {name for name in eligible if not is_source(name) and is_build_file(name)}
     neighbours = TreeFiles([name for name in regular if not excluded(name)], tree.read, settings)
 
-    results: dict[str, FileResult] = {}
-    pending = set(filter(is_source, eligible)) if chosen is None else eligible.difference(build_files)
-    while pending:
-        results.update(port_sources(sorted(pending), neighbours, routine, progress))
-        pending = {name for result in results.values() for name in result.includes if name in eligible} - set(results)
-    _lend(results, neighbours, routine)
-
     context = BuildContext(settings, tree.root, frozenset(tree.names), read=tree.read)
-    for source in _readable(tree, build_files):
-        results[source.path] = condensed(port_build_file(source, context), routine)
+
+    def port_source(name: str) -> FileResult:
+        return port_one_source(name, neighbours, routine)
+
+    def port_either(name: str) -> FileResult:
+        return (
+            condensed(port_build_file(tree.read(name), context), routine) if name in build_files else port_source(name)
+        )
+
+    sources = set(filter(is_source, eligible)) if chosen is None else eligible - build_files
+    results = port_each([*sorted(sources), *_readable(tree, build_files)], port_either, tree.read, progress)
+    built = {name: results.pop(name) for name in build_files if name in results}
+    while pending := {name for result in results.values() for name in result.includes if name in eligible} - {*results}:
+        results |= port_each(sorted(pending), port_source, tree.read, progress)
+    _lend(results, neighbours, routine)
+    results |= built
     links = _unported_links(tree, settings, excluded) if chosen is None else ()
     results = dict(sorted(results.items()))
     findings = [finding for result in results.values() for finding in result.findings]
@@ -125,14 +133,13 @@ def _explained(findings: list[Finding], tree: Tree, neighbours: TreeFiles) -> li
     )
 
 
-def _readable(tree: Tree, build_files: list[str]) -> Iterator[Source]:
-    """A script that is not text, such as a self-extracting archive, is passed over. A Makefile is refused."""
-    for name in build_files:
-        try:
-            yield tree.read(name)
-        except HipportError:
-            if not name.lower().endswith((".sh", ".bat", ".cmd", ".ps1", ".py")):
-                raise
+def _readable(tree: Tree, build_files: set[str]) -> Iterator[str]:
+    """A script that is not text, such as a self-extracting archive, is passed over. A Makefile is refused later."""
+    for name in sorted(build_files):
+        with suppress(HipportError):
+            if name.lower().endswith((".sh", ".bat", ".cmd", ".ps1", ".py")):
+                tree.read(name)
+            yield name
 
 
 def _gathered(tree: Tree, results: dict[str, FileResult], findings: list[Finding]) -> TreePort:

@@ -8,6 +8,9 @@ from hipport.syntax.lexer import pattern_for
 _WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _SEARCHES_PER_INDEX = 200
 """Listing every word's places costs about as much as this many searches through the whole text."""
+_BYTES_PER_MISS = 500
+"""Finding the word inside a longer one costs about as much as searching this far."""
+_BLANK = ord(" ")
 
 
 class WordFinder:
@@ -24,11 +27,16 @@ class WordFinder:
         return self._searched(word, start, end) if self._allowance > 0 else self._looked_up(word, start, end)
 
     def _searched(self, word: bytes, start: int, end: int) -> Iterator[int]:
-        needle = b" %s " % word
-        while (offset := self.spaced.find(needle, start, end + 2)) >= 0:
-            self._allowance -= offset - start
-            yield offset
-            start = offset + 1
+        # The text is mostly blanks, so a search with the blanks around the word would be several times slower.
+        spaced, size = self.spaced, len(word)
+        while (found := spaced.find(word, start + 1, end + 1)) >= 0:
+            self._allowance -= found - start
+            if spaced[found - 1] == _BLANK == spaced[found + size]:
+                yield found - 1
+                start = found + size
+            else:
+                self._allowance -= _BYTES_PER_MISS
+                start = spaced.find(b" ", found)
         self._allowance -= max(end - start, 0)
 
     def _looked_up(self, word: bytes, start: int, end: int) -> Iterator[int]:

@@ -57,7 +57,7 @@ def busy(tmp_path):
 
     options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True, "preexec_fn": hear_ctrl_c}
     with subprocess.Popen([sys.executable, "-c", script, "check"], cwd=tmp_path, **options) as process:
-        yield process, children_of(process, 2)
+        yield process, children_of(process, 1)
         process.kill()
 
 

@@ -108,9 +108,9 @@ def test_a_source_that_is_not_text_is_refused(tmp_path, data, cause):
 
 def test_several_processes_give_the_same_port(tmp_path, monkeypatch):
     write_files(tmp_path, {f"{number}.cu": FREE * number for number in range(1, 20)})
+    write_files(tmp_path, {"Makefile": "all:\n\tnvcc 1.cu\n", "0.cu": '#include "part.inc"\n', "part.inc": FREE})
     alone = port_tree(tmp_path, Settings())
-    monkeypatch.setattr(workers, "_PROBE_SECONDS", 0)
-    monkeypatch.setattr(workers, "_WORTH_SHARING_SECONDS", 0)
+    monkeypatch.setattr(workers, "_BYTES_PER_PROCESS", 1)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
     assert port_tree(tmp_path, Settings()) == alone
 
