@@ -13,7 +13,7 @@ _ONLY_TALKS = r"\s*(?:#|//|dnl\b|::|@?(?i:rem|echo)\b|printf\b)"
 
 
 def check_script(text: str) -> Iterator[Finding]:
-    for line in re.finditer(r"[^\r\n]+", text):
+    for line in re.finditer(r"[^\r\n]+", text) if re.search("nvcc|cuda|Cuda", text) else ():
         code = re.split(r"\s#", line[0], maxsplit=1)[0]
         match = None if re.match(_ONLY_TALKS, code) else re.search(f"{_CALLS_NVCC}|{_BUILDS_CUDA}", code)
         if match:

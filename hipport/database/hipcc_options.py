@@ -3,6 +3,8 @@
 `hipport cc` reads these lists, and launch.sh and targets.cmake are filled in from them. A `*` is a shell's wildcard.
 """
 
+from functools import cache
+
 LENIENT_OPTIONS = (
     # nvcc lets a function end without returning its value; clang would treat that path as unreachable.
     "-fno-strict-return",
@@ -75,4 +77,9 @@ OPTIONS_WITH_VALUE = (
 
 
 def is_among(word: str, patterns: tuple[str, ...]) -> bool:
-    return word in patterns or word.startswith(tuple(pattern[:-1] for pattern in patterns if pattern.endswith("*")))
+    return word in patterns or word.startswith(_prefixes(patterns))
+
+
+@cache
+def _prefixes(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(pattern[:-1] for pattern in patterns if pattern.endswith("*"))

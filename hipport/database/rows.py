@@ -4,7 +4,7 @@ A file holds one library, with the columns of `Row`. CONTRIBUTING.md describes t
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -69,6 +69,7 @@ class Database:
         self._library_of.update(dict.fromkeys(self._parsed, ""))
         self.keys = self._library_of.keys()
         self._whole_libraries: dict[str, bool] = {}
+        self.header = cache(self._header)
 
     def __iter__(self) -> Iterator[Row]:
         """The built-in rows."""
@@ -86,14 +87,14 @@ class Database:
         row = self.row(name)
         if row and row.kind not in ("header", "family"):
             return row
-        return self._family_of(name) if name.startswith(self._family_starts) else None
+        return self._family_of(name) if self._starts_like_family(name) else None
 
     def known_among(self, words: frozenset[bytes]) -> list[bytes]:
         """The words that have a row or belong to a family."""
-        possible = (word for word in words if word in self._library_of or word.startswith(self._family_starts))
-        return [word for word in possible if word in self._library_of or self._family_of(word)]
+        known = self.keys & words
+        return [*known, *filter(self._family_of, filter(self._starts_like_family, words - known))]
 
-    def header(self, path: str) -> Row | None:
+    def _header(self, path: str) -> Row | None:
         """The row of an include path. For a row that ends in `*`, the result has the rest of the path filled in."""
         row = self.row(path.encode(errors="surrogateescape"))
         if row and row.kind == "header":
@@ -131,8 +132,8 @@ class Database:
         return [(_starts(row.cuda.encode()), row) for row in self._marked(b"\tfamily\t")]
 
     @cached_property
-    def _family_starts(self) -> tuple[bytes, ...]:
-        return tuple({start for starts, _ in self._families for start in starts})
+    def _starts_like_family(self) -> Callable[[bytes], object]:
+        return re.compile(b"|".join(sorted({start for starts, _ in self._families for start in starts}))).match
 
     @cached_property
     def _header_prefixes(self) -> list[Row]:

@@ -28,13 +28,16 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a free name beside `path`, and move what is made there over `path`."""
     temporary = temporary_for(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        discard(temporary)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(temporary):
+            discard(temporary)
         try:
             yield temporary
             temporary.replace(path)
-        finally:
+        except BaseException:
             discard(temporary)
+            raise
     except OSError as error:
         raise HipportError(f"cannot write {path}: {error.strerror}") from error
 

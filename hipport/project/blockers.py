@@ -44,8 +44,6 @@ class _Survey(NamedTuple):
     includers: dict[str, list[str]]
     """By the header's name without its folder."""
     defined: set[str]
-    pasted: tuple[set[str], set[str]]
-    """The beginnings and the ends of names that macros paste together."""
 
 
 class Blockers:
@@ -101,7 +99,7 @@ class Blockers:
         return is_idle and self._gates.of(("file", finding.path)) is not None
 
     def _may_be_pasted(self, macro: str) -> bool:
-        starts, ends = self._survey.pasted
+        starts, ends = self._pasted
         return any(macro[:size] in starts or macro[-size:] in ends for size in range(1, len(macro)))
 
     def _gate_at(self, finding: Finding, line: int) -> Gate | None:
@@ -200,18 +198,24 @@ class Blockers:
 
     @cached_property
     def _survey(self) -> _Survey:
-        survey = _Survey(defaultdict(list), set(), (set(), set()))
+        survey = _Survey(defaultdict(list), set())
         for source in self._sources():
             text = as_text(source)
             for name in dict.fromkeys(re.findall(r"""#\s*include\s*["<](?:[^">\n]*[/\\])?([^">/\\\n]+)""", text)):
                 survey.includers[name].append(source.path)
             # `#ifndef X`, `#define X 0` is a switch's default.
             defaults = re.findall(r"#\s*ifndef\s+(\w++)\s*#\s*define\s+\1[ \t]+[01]\b", text)
-            survey.defined.update(set(re.findall(r"(?m)^[ \t]*#\s*define\s+(\w+)", text)).difference(defaults))
-            if "##" in text:
-                survey.pasted[0].update(re.findall(r"\b(\w{3,}+)\s*##", text))
-                survey.pasted[1].update(re.findall(r"##\s*(\w{3,})", text))
+            survey.defined.update(set(re.findall(r"\n[ \t]*+#\s*define\s+(\w+)", f"\n{text}")).difference(defaults))
         return survey
+
+    @cached_property
+    def _pasted(self) -> tuple[set[str], set[str]]:
+        """The beginnings and the ends of names that macros paste together."""
+        starts, ends = set(), set()
+        for text in (as_text(source) for source in self._sources() if b"##" in source.data):
+            starts.update(re.findall(r"\b(\w{3,}+)\s*##", text))
+            ends.update(re.findall(r"##\s*(\w{3,})", text))
+        return starts, ends
 
     @cached_property
     def _build(self) -> BuildSwitches:

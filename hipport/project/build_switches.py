@@ -43,7 +43,7 @@ class BuildSwitches:
         self._gates: Gates[_Thing] = Gates(self._ways)
 
     def _index(self, path: str, statement: Statement) -> None:
-        for word in statement.words:
+        for word in (word for word in statement.words if not word.isidentifier()):
             for variable in re.findall(r"\$[({]([\w.-]+)[)}]", word):
                 self._by_name[f"${variable}"].append(("", (path, statement)))
             for macro in re.findall(r"-D(?:\$<.*:)?(\w+)", word):

@@ -102,7 +102,8 @@ def port_files(
         )
 
     sources = set(filter(is_source, eligible)) if chosen is None else eligible - build_files
-    results = port_each([*sorted(sources), *_readable(tree, build_files)], port_either, tree.read, progress)
+    # This process starts at the front, and needs the readers of build files again for what follows.
+    results = port_each([*_readable(tree, build_files), *sorted(sources)], port_either, tree.read, progress)
     built = {name: results.pop(name) for name in build_files if name in results}
     while pending := {name for result in results.values() for name in result.includes if name in eligible} - {*results}:
         results |= port_each(sorted(pending), port_source, tree.read, progress)

@@ -103,11 +103,11 @@ class Unit:
         # A cycle of includes may lead to another reading of this very file.
         return reached - reached.included.holding(_path, self.source.path)
 
-    @property
+    @cached_property
     def is_c(self) -> bool:
         return suffixes.language_of(self.source.path) == "c" and not self.context.as_cuda
 
-    @property
+    @cached_property
     def is_cuda_file(self) -> bool:
         """Whether only the GPU compiler reads this file."""
         return self.context.as_cuda or self.source.path == STDIN or suffixes.has_suffix(self.source.path, suffixes.CUDA)

@@ -6,6 +6,8 @@ from hipport.syntax.directives import ALTERNATIVES, OPENERS, Directive
 from hipport.syntax.lexer import pattern_for
 
 MAX_NESTING = 1000
+# One bracket, or a pair with none inside, which most are.
+_BRACKETS = rb"[][(){}](?:(?<=\()[^][(){}]*+\)|(?<=\[)[^][(){}]*+\])?"
 _BRACE = ord("{")
 _OPENER_OF = bytes.maketrans(b")]}([{", b"([{\0\0\0")
 
@@ -41,8 +43,13 @@ def pair_brackets(text: bytes, directives: Iterable[Directive]) -> dict[int, int
 
 
 def _scan(text: bytes, start: int, end: int, stack: list[int], pairs: dict[int, int]) -> None:
-    for match in pattern_for(rb"[][(){}]").finditer(text, start, end):
-        offset = match.start()
+    for match in pattern_for(_BRACKETS).finditer(text, start, end):
+        offset, past = match.span()
+        if past - offset > 1:
+            if len(stack) >= MAX_NESTING:
+                raise TooDeep(past - 1)
+            pairs[past - 1], pairs[offset] = offset, past - 1
+            continue
         opener = _OPENER_OF[text[offset]]
         if not opener:
             stack.append(offset)

@@ -26,6 +26,7 @@ from hipport.text.source import Source
 _TOKEN = rb"\w+|::|->|\#\#|&&|\|\||[-+*/%&|^<>=!]=|\S"
 _TWO_CHARACTERS = frozenset(b":: -> ## && || -= += *= /= %= &= |= ^= <= >= == !=".split())
 _LONGEST_TOKEN = 256
+_BLANK = ord(" ")
 
 
 class Token(NamedTuple):
@@ -68,10 +69,11 @@ class Code:
 
     def occurrences(self, *words: bytes, within: Span | None = None) -> list[Token]:
         """Every place where one of the words stands whole, in order."""
+        if not (present := self.words.intersection(words)):
+            return []
         first, last = within or (0, len(self.text))
-        present = self.words.intersection(words)
         found = [Token(word, offset) for word in present for offset in self._finder.offsets(word, first, last)]
-        return sorted(found, key=attrgetter("start"))
+        return sorted(found, key=attrgetter("start")) if len(present) > 1 else found
 
     def first_occurrence(self, word: bytes, within: Span) -> Token | None:
         return next((Token(word, offset) for offset in self._finder.offsets(word, *within)), None)
@@ -165,13 +167,15 @@ class Code:
     def before(self, offset: int) -> Token:
         """The token that ends before an offset. Its text is empty if there is none."""
         text, first, _ = self._view(offset)
-        while offset > first and not (window := text[max(first, offset - _LONGEST_TOKEN) : offset].rstrip()):
-            offset -= _LONGEST_TOKEN
-        if offset <= first:
-            return Token(b"", first)
-        end = max(first, offset - _LONGEST_TOKEN) + len(window)
-        word_start = max(first, self._spaced.rfind(b" ", 0, end + 1))
-        if word_start < end:
+        window, start = b"", offset
+        while not window:
+            if start <= first:
+                return Token(b"", first)
+            end, start = start, max(first, start - _LONGEST_TOKEN)
+            window = text[start:end].rstrip()
+        end = start + len(window)
+        if self._spaced[end] != _BLANK:
+            word_start = max(first, self._spaced.rfind(b" ", 0, end))
             return Token(text[word_start:end], word_start)
         size = 2 if window[-2:] in _TWO_CHARACTERS else 1
         return Token(text[end - size : end], end - size)

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 
 # Every alternative starts with a literal, which lets the regex engine skip ordinary code quickly.
 _NOT_CODE = rb"""(?sx)
-    /(?: /(?:[^\\\r\n]++|\\[ \t]*(?:\r\n?|\n)|\\)*+ | \*.*?(?:\*/|\Z) )
+    /(?: /(?>(?:[^\\\r\n]++|\\[ \t]*(?:\r\n?|\n)|\\)*) | \*(?>(?:[^*]++|\*(?!/))*)(?:\*/)? )
   | "(?:(?<=R")(?<!\wR") | (?<=[uUL]R")(?<!\w.R") | (?<=u8R")(?<!\wu8R"))
       (?P<delimiter>[^\s()\\]{0,16})\(.*?(?:\)(?P=delimiter)"|\Z)
   | "(?>(?:[^"\\\r\n]++|\\\r\n|\\.)*)"?

@@ -53,8 +53,10 @@ def finding_at(
     library: str = "",
     routine: bool = False,
 ) -> Finding:
-    finding = Finding(rule, severity, "", 0, 0, message, offset, "", tuple(edits), tuple(needs), library, routine)
-    return located(source, finding)
+    line, column = source.position(offset)
+    place = source.path, line, column
+    text = source.line_text(line)
+    return Finding(rule, severity, *place, message, offset, text, tuple(edits), tuple(needs), library, routine)
 
 
 def located(source: Source, finding: Finding) -> Finding:

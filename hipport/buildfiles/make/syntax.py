@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from hipport.buildfiles.changes import Word
@@ -61,6 +62,8 @@ def part(word: Word, start: int, end: int | None = None) -> Word:
 
 def _reference_spans(text: str) -> Iterator[tuple[int, int]]:
     """The outermost references. One that is never closed runs to the end."""
+    if "$" not in text:
+        return
     opening, depth, start = "", 0, 0
     for match in re.finditer(r"\$\$|\$?[({]|[)}]", text):
         token = match[0]
@@ -79,6 +82,7 @@ def _reference_spans(text: str) -> Iterator[tuple[int, int]]:
         yield start, len(text)
 
 
+@lru_cache(maxsize=1024)  # Each question about a statement or a word asks for this again.
 def blanked(text: str) -> str:
     """The text with each reference filled with `$`, so that a pattern sees only what lies outside them."""
     pieces = []
