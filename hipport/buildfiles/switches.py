@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hipport.buildfiles import kinds
 from hipport.buildfiles.changes import Word
-from hipport.buildfiles.make.syntax import assignment
+from hipport.buildfiles.make.syntax import LOGICAL_LINE, assignment
 from hipport.syntax.guards import MOST_GUARDS
 
 
@@ -117,8 +117,8 @@ def _make(text: str, found: BuildFile) -> Iterator[Statement]:
     objects = {
         f"$({name})" for name in re.findall(r"(?m)^[ \t]*([\w.-]+)[ \t]*[:?+]?=[ \t]*\S+\.(?:o|obj)[ \t]*\r?$", text)
     }
-    for line in re.finditer(r"(?>(?:\\\r?\n|\\.|[^\r\n])+)", text):
-        body = re.sub(r"(?s)(?<!\\)#.*", "", line[0])
+    for line in re.finditer(LOGICAL_LINE, text):
+        body = re.sub(r"(?s)#(?<!\\#).*", "", line[0])
         if test := re.match(r"\s*(else\b)?\s*(?:(ifn?(?:eq|def))\b(.*))?$", body, re.DOTALL):
             if test[1] or test[2]:
                 nesting.enter(*_make_condition(test[2] or "", test[3] or ""), is_first=not test[1])

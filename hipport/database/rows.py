@@ -38,7 +38,12 @@ class Row(NamedTuple):
     def is_generic(self) -> bool:
         """Whether the name, such as `max` or `rsqrtf`, is CUDA's only in code that the GPU compiler reads."""
         plain = self.origin != "settings" and self.kind not in ("namespace", "member") and "::" not in self.cuda
-        return plain and not re.match(r"(?i)_|cu|nv|nccl|npp|make_cu|libraryProperty|optix|\w+4_\d\da$", self.cuda)
+        return plain and not _is_branded(self.cuda)
+
+
+@cache
+def _is_branded(name: str) -> bool:
+    return re.match(r"(?i)_|cu|nv|nccl|npp|make_cu|libraryProperty|optix|\w+4_\d\da$", name) is not None
 
 
 def mappings_dir() -> Path:

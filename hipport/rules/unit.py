@@ -1,6 +1,5 @@
 """What a rule is given: one source with its surroundings, and the means to make findings about it."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
@@ -12,6 +11,7 @@ from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.syntax.directives import Include
 from hipport.syntax.include_graph import Edges, IncludeGraph, Reached
+from hipport.syntax.lexer import pattern_for
 from hipport.syntax.scopes import Scopes
 from hipport.text import suffixes
 from hipport.text.edits import Edit
@@ -119,9 +119,10 @@ class Unit:
 
     def replace(self, start: int, end: int, text: bytes | str) -> Edit:
         """An edit whose text, given on one line, is followed by as many line ends as it replaces."""
-        ends = re.findall(rb"\r\n?|\n", self.source.data[start:end])
-        joint = b"\\" if ends and self.code.directive_at(start) else b""
         new = text.encode() if isinstance(text, str) else text
+        if not (ends := pattern_for(rb"\r\n?|\n").findall(self.source.data, start, end)):
+            return Edit(start, end, new)
+        joint = b"\\" if self.code.directive_at(start) else b""
         return Edit(start, end, new + b"".join((b" " + joint if joint else b"") + line_end for line_end in ends))
 
     def insert(self, offset: int, text: bytes | str) -> Edit:

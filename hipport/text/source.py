@@ -1,5 +1,6 @@
 """A file's bytes, and positions in them."""
 
+import os
 import re
 import sys
 from bisect import bisect_right
@@ -33,7 +34,10 @@ class Source:
     def read(cls, file: Path, shown_as: str | None = None) -> "Source":
         try:
             with file.open("rb") as stream:
-                return cls(shown_as or str(file), stream.read(min(file.stat().st_size or MAX_BYTES, MAX_BYTES) + 1))
+                return cls(
+                    shown_as or str(file),
+                    stream.read(min(os.fstat(stream.fileno()).st_size or MAX_BYTES, MAX_BYTES) + 1),
+                )
         except OSError as error:
             raise HipportError(f"{shown_as or file}: {error.strerror}") from error
 

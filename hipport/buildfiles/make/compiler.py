@@ -11,6 +11,7 @@ from hipport.buildfiles.make.syntax import REFERENCE, Kind, Statement
 NVCC_ITSELF = "<nvcc>"
 """Stands where a variable's name would, for nvcc written out."""
 
+_NAMES_NVCC = r"""["']?(?:[^-=][^=]*/|\$[({][\w.-]+[)}])?nvcc(?:\.exe|-[\d.]+)?["']?"""
 _LOOKS_FOR_NVCC = (
     r"""["']?(?:\$[({]shell\s+(?:which|command\s+-v|type\s+-[pP])\s+\S*\bnvcc\b[^|;]*[)}]"""
     r"|\$[({](?:firstword\s+\$[({])?(?:wildcard|realpath|or)\s.*/nvcc\b.*)[\"']?"
@@ -21,7 +22,7 @@ _OPERAND = r"""["']?\$[({](?P<variable>[\w.-]+)[)}]["']?"""
 
 def names_nvcc(text: str) -> bool:
     """Whether a word is nvcc, by name or by path."""
-    return re.fullmatch(r"""["']?(?:[^-=][^=]*/|\$[({][\w.-]+[)}])?nvcc(?:\.exe|-[\d.]+)?["']?""", text) is not None
+    return "nvcc" in text and re.fullmatch(_NAMES_NVCC, text) is not None
 
 
 def names_host_compiler(text: str) -> bool:
@@ -31,12 +32,12 @@ def names_host_compiler(text: str) -> bool:
 
 def looks_for_nvcc(text: str) -> bool:
     """Whether a word expands to the path of nvcc, if there is one."""
-    return re.fullmatch(_LOOKS_FOR_NVCC, text, re.DOTALL) is not None
+    return "nvcc" in text and re.fullmatch(_LOOKS_FOR_NVCC, text, re.DOTALL) is not None
 
 
 def comparison_with_nvcc(statement: Statement) -> re.Match[str] | None:
     """Matches `ifeq ($(NAME),nvcc)`, with the groups `variable` and `nvcc`."""
-    if statement.kind is not Kind.CONDITION:
+    if statement.kind is not Kind.CONDITION or "nvcc" not in statement.body.text:
         return None
     patterns = (rf"\s*\(?\s*{left}[\s,]+{right}\s*\)?\s*" for left, right in permutations((_OPERAND, _NVCC)))
     return next(filter(None, (re.fullmatch(pattern, statement.body.text) for pattern in patterns)), None)

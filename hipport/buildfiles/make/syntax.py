@@ -12,6 +12,7 @@ MAX_NESTING = 50
 """References and function calls inside one another. Real Makefiles stay under ten."""
 
 REFERENCE = r"\$[({]([\w.-]+)[)}]"
+LOGICAL_LINE = r"(?>(?:[^\\\r\n]++|\\\r?\n|\\.?)+)"
 
 _ARGUMENT_COUNTS = {
     **dict.fromkeys(("if", "foreach", "subst", "patsubst", "wordlist", "let"), 3),
@@ -65,7 +66,7 @@ def _reference_spans(text: str) -> Iterator[tuple[int, int]]:
     if "$" not in text:
         return
     opening, depth, start = "", 0, 0
-    for match in re.finditer(r"\$\$|\$?[({]|[)}]", text):
+    for match in re.finditer(r"\$[$({]|[({)}]", text):
         token = match[0]
         if not depth:
             if token in ("$(", "${"):
@@ -128,7 +129,7 @@ def variable_of(text: str) -> str | None:
 def words(span: Word) -> list[Word]:
     """Words as a shell would split them. Its operators are words too."""
     quoted = r""""(?>(?:\\.|[^"\\])*)"|'[^']*+'"""
-    word = rf"(?>(?:{quoted}|\\[^\r\n]|[^ \t\r\n\\;|&`<>()]|(?<=\$)<)+)"
+    word = rf"""(?>(?:[^ \t\r\n\\;|&`<>()"']++|{quoted}|\\[^\r\n]|["']|(?<=\$)<)+)"""
     pattern = rf"\d?>>?&?|&&|\|\||[;|&`()]|{word}|<"
     return [part(span, *match.span()) for match in re.finditer(pattern, blanked(span.text), re.DOTALL)]
 
@@ -200,5 +201,5 @@ class _Parser:
 def parse(text: str) -> tuple[Statement, ...]:
     """The statements of every branch."""
     parser = _Parser()
-    lines = re.finditer(r"(?>(?:\\\r?\n|\\.|[^\r\n])+)", text)
+    lines = re.finditer(LOGICAL_LINE, text)
     return tuple(statement for line in lines for statement in parser.read(Word(*line.span(), line[0])))
