@@ -116,7 +116,8 @@ class Layout:
         shared = re.compile(rf'(?<=_IMPORT_PREFIX\}}/)lib/{self._libraries.name}/(lib[^"/]+\.so[.\d]*)')
         complete = True
         for file in package.glob("*.cmake"):
-            text = file.read_text()
+            # Fortran bindings are packaged apart, and CMake would check for them although nothing here links them.
+            text = re.sub(r"(?im)^.*(?:IMPORTED_LOCATION|_import_check_).*_fortran\b.*\n", "", file.read_text())
             complete &= all((self._stage / "lib" / library).exists() for library in shared.findall(text))
             file.write_text(shared.sub(r"../../lib/\1", text))
         return complete
