@@ -1,0 +1,222 @@
+"""Read calls: find which function, constructor, cast or lambda each one means."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from hipport.rules.flow import library
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.datatypes import UNKNOWN, Type, spelling
+from hipport.rules.flow.expressions import constructed, initial_value, object_of, part, pointee, text_of
+from hipport.rules.flow.functions import Argument, call_closure, follow, head_of, names_for, parameter_type
+from hipport.rules.flow.graph import Does
+from hipport.rules.flow.paths import Junction, Variable
+from hipport.rules.flow.reader import Closure, Frame, Location, Reader
+from hipport.rules.flow.resolving import lineage, resolve, template_argument, type_named
+from hipport.rules.flow.symbols import Callee, callees
+from hipport.rules.flow.terms import Term
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_CASTS = frozenset((b"static_cast", b"reinterpret_cast", b"const_cast", b"dynamic_cast"))
+_MOST_OVERLOADS = 24
+
+
+class _Name(NamedTuple):
+    """Of a function, as a call spells it."""
+
+    text: bytes
+    scope: bytes = b""
+    template: tuple[bytes, ...] = ()
+
+
+def _name_of(node: "Node") -> _Name:
+    text = text_of(node)
+    if text.isalnum() or node.type == "identifier":
+        return _Name(text)
+    path = spelling(text).path or ((text, ()),)
+    scope = text[: text.rfind(path[-1][0], 0, text.rfind(b"<") if path[-1][1] and len(path) == 1 else len(text))]
+    return _Name(path[-1][0], scope.strip().removesuffix(b"::") if len(path) > 1 else b"", path[-1][1])
+
+
+def call(reader: Reader, node: "Node") -> Term:
+    function, items = node.children[0], node.children[-1].named_children
+    if function.type == "field_expression":
+        return _method(reader, node, object_of(reader, function), _name_of(function.children[-1]), items)
+    if function.type == "call_expression" and reader.expansion.text.startswith(b"<", function.children[-1].start_byte):
+        return _launch(reader, function, items)
+    if function.type in ("parenthesized_expression", "lambda_expression", "call_expression", "subscript_expression"):
+        return _through(reader, node, reader.location(function), items)
+    name = _name_of(function)
+    if name.text in _CASTS and items:
+        return initial_value(reader, items[0], resolve(reader, name.template[0] if name.template else b""))
+    meaning = None if name.scope else reader.frame.names.get(name.text)
+    if meaning is not None and not isinstance(meaning, Type):
+        return _through(reader, node, meaning, items)
+    if function.type == "primitive_type" or type_named(reader, name.text) or library.is_collective_class(name.text):
+        return _made(reader, node, resolve(reader, text_of(function)), items)
+    if name.text.startswith(b"make_") and (vector := type_named(reader, name.text[5:])) and vector.element and len(items) > 1:
+        return constructed(reader, vector, items)
+    return _function(reader, node, name, items)
+
+
+def locate_call(reader: Reader, node: "Node") -> Location:
+    """A cast to a reference is the place that it is given."""
+    name, items = _name_of(node.children[0]), node.children[-1].named_children
+    if name.text in _CASTS and items and name.template and name.template[0].endswith(b"&"):
+        address = reader.address(reader.location(items[0]))
+        return reader.terms.cast(address, resolve(reader, name.template[0][:-1] + b"*"))
+    return reader.holding(call(reader, node))
+
+
+def _arguments(reader: Reader, items: list["Node"]) -> list[Argument]:
+    return [Argument(reader.location(item), item) for item in items]
+
+
+def _made(reader: Reader, node: "Node", type_: Type, items: list["Node"]) -> Term:
+    variable = reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING))
+    return reader.read(variable, node) if construct(reader, variable, items, node) else constructed(reader, type_, items)
+
+
+def construct(reader: Reader, variable: Variable, items: list["Node"], node: "Node | None") -> Variable | None:
+    record = variable.type
+    found = _defined(reader, record.name) if record.kind == "record" and not record.element else []
+    if not (found := [callee for callee in found if callee.owner == record.name]):
+        return None
+    arguments = _arguments(reader, items)
+    site = node or reader.flow.steps[-1].node
+    if node is None or _call_one_of(reader, site, found, _Name(record.name), arguments, variable) is None:
+        reader.spoil(variable, site, *(reader.read(item.location, item.node) for item in arguments))
+    return variable
+
+
+def _through(reader: Reader, node: "Node", target: Location, items: list["Node"]) -> Term:
+    """Call a value: a lambda, an object, or a type in parentheses, which is a cast."""
+    value = reader.read(target, node)
+    if value.op == "type" and len(items) == 1:
+        return initial_value(reader, items[0], value.type)
+    if closure := reader.closures.get(made_of.plain(value)):
+        return call_closure(reader, node, closure, _arguments(reader, items))
+    return _method(reader, node, target, _Name(b"operator()"), items)
+
+
+def _defined(reader: Reader, name: bytes) -> list[Callee]:
+    groups = islice(reader.unit.visible.nearest_values(callees, name), _MOST_OVERLOADS)
+    return [callee for group in groups for callee in group[:_MOST_OVERLOADS]]
+
+
+def _members(reader: Reader, record: Type, name: bytes) -> list[Callee]:
+    for owner, _ in lineage(reader, record) if record.kind == "record" else ():
+        if found := _defined(reader, owner.name + b"::" + name):
+            return found
+    return []
+
+
+def _method(reader: Reader, node: "Node", this: Location, name: _Name, items: list["Node"]) -> Term:
+    type_, arguments = reader.type_at(this), _arguments(reader, items)
+    found = _members(reader, type_, name.text)
+    if found and (result := _call_one_of(reader, node, found, name, arguments, this)):
+        return result
+    if result := library.method(reader, node, this, name.text, arguments):
+        return result
+    if type_.kind in ("unknown", "open") and name.text != b"operator()":
+        found = [callee for callee in _defined(reader, name.text) if callee.owner]
+        if len(found) == 1 and (result := _call_one_of(reader, node, found, name, arguments, this)):
+            return result
+    return _unknown(reader, node, name, [*arguments, Argument(this, node)])
+
+
+def _function(reader: Reader, node: "Node", name: _Name, items: list["Node"]) -> Term:
+    if name.text == b"assert" and items:
+        return library.assertion(reader, node, reader.value(items[0]))
+    frame, arguments = reader.frame, _arguments(reader, items)
+    known = library.canonical(name.text, name.scope)
+    is_cudas = known.startswith((b"__", b"atomic")) or name.scope.endswith(b"std")
+    if is_cudas and (result := library.function(reader, node, known, name.template, arguments)):
+        return result
+    owner = resolve(reader, name.scope) if name.scope else frame.owner
+    found = _members(reader, owner, name.text)
+    this = frame.this or reader.holding(reader.terms.unknown(owner)) if found else None
+    this = reader.holding(reader.terms.unknown(owner)) if found and owner.name != frame.owner.name else this
+    found = found or [callee for callee in _defined(reader, name.text) if not callee.function.is_member]
+    result = _call_one_of(reader, node, found, name, arguments, this, must_fit=library.is_mathematical(known))
+    return result or library.function(reader, node, known, name.template, arguments) or _unknown(reader, node, name, arguments)
+
+
+def _fit(reader: Reader, callee: Callee, arguments: Sequence[Argument]) -> int | None:
+    """How many arguments have just the type of their parameter, or None if the function cannot take them."""
+    head = callee.unit.analysis_of(head_of, callee.function)
+    required = sum(b"=" not in text and b"..." not in text for text in head.parameters)
+    if len(arguments) < required or (len(arguments) > len(head.parameters) and b"..." not in b"".join(head.parameters)):
+        return None
+    open_names = dict.fromkeys((item.name for item in head.template), UNKNOWN)
+    score = 0
+    for text, argument in zip(head.parameters, arguments, strict=False):
+        wanted, given = resolve(reader, parameter_type(text), {**open_names}), reader.type_at(argument.location)
+        if wanted.kind == "pointer" and given.kind in ("pointer", "array"):
+            wanted, given = wanted.element or UNKNOWN, given.element or UNKNOWN
+        if wanted.element and wanted.kind == "record" and given.kind in ("integer", "real") and wanted.name != b"dim3":
+            return None
+        score += 2 if wanted[:4] == given[:4] else wanted.kind == "unknown"
+    return score
+
+
+def _call_one_of(
+    reader: Reader,
+    node: "Node",
+    found: Sequence[Callee],
+    name: _Name,
+    arguments: Sequence[Argument],
+    this: Location | None,
+    *,
+    must_fit: bool = False,
+) -> Term | None:
+    """With `must_fit`, the standard library has a rival for any other arguments."""
+    scores = {callee: score for callee in found if (score := _fit(reader, callee, arguments)) is not None}
+    best = max(scores.values(), default=-1)
+    if best < (len(arguments) if must_fit else 0):
+        return None
+    chosen, *rivals = (callee for callee, score in scores.items() if score == best)
+    is_certain = not rivals and (len(scores) == 1 or best >= 2 * len(arguments))
+    # A value that converts to every integer type would make a call of an overloaded function ambiguous.
+    arguments = [argument._replace(is_certain=len(scores) == 1) for argument in arguments]
+    if not is_certain:
+        reader.flow.skipped.update(scores)
+    owner = reader.type_at(this) if this else UNKNOWN
+    owner = owner if owner.kind == "record" or not this else Type("record", name=chosen.owner)
+    explicit = [template_argument(reader, text, reader.frame.names) for text in name.template]
+    frame = Frame(names_for(reader, chosen, owner, explicit, arguments), owner, this)
+    result = follow(reader, node, chosen, frame, arguments)
+    return reader.terms.unknown(UNKNOWN if rivals else result.type, result) if not is_certain else result
+
+
+def _closures_among(reader: Reader, values: Sequence[Term]) -> Iterator[Closure]:
+    return (closure for value in values if (closure := reader.closures.get(made_of.plain(value))))
+
+
+def _unknown(reader: Reader, node: "Node", name: _Name, arguments: Sequence[Argument]) -> Term:
+    values = [reader.read(argument.location, argument.node) for argument in arguments]
+    _maybe_call(reader, node, values)
+    reader.add(Does.CALL, node, None, *values, name=name.text)
+    for argument in arguments:
+        if reader.type_at(argument.location).kind == "record":
+            reader.spoil(argument.location, node)
+    return reader.terms.unknown(UNKNOWN, *values)
+
+
+def _maybe_call(reader: Reader, node: "Node", values: Sequence[Term]) -> None:
+    for closure in _closures_among(reader, values):
+        junction, frontier = Junction(reader), reader.frontier
+        call_closure(reader, node, closure, None)
+        reader.go_to(junction)
+        reader.rewind(junction)
+        reader.frontier = frontier
+        reader.join(junction)
+
+
+def _launch(reader: Reader, launch: "Node", items: list["Node"]) -> Term:
+    sizes = [reader.value(item) for item in launch.children[-1].named_children[:2]]
+    reader.add(Does.LAUNCH, launch.children[-1], None, *sizes)
+    _maybe_call(reader, launch, [reader.value(item) for item in items])
+    return reader.nothing

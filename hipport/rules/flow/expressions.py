@@ -1,0 +1,380 @@
+"""Read expressions, other than calls."""
+
+from typing import TYPE_CHECKING
+
+from hipport.rules.analysis.own_branches import kept_spans
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.datatypes import BOOL, DOUBLE, FLOAT, INT, SIZE, UNKNOWN, Type, common, pointer_to, promoted
+from hipport.rules.flow.graph import Does
+from hipport.rules.flow.outer_names import constant, index, is_index, variable
+from hipport.rules.flow.paths import Junction, Variable
+from hipport.rules.flow.reader import Closure, Frame, Location, Reader
+from hipport.rules.flow.resolving import member, member_names, member_type, resolve, type_named
+from hipport.rules.flow.symbols import Symbol
+from hipport.rules.flow.terms import ARITHMETIC, Term
+from hipport.syntax.lexer import pattern_for
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_WORDS = {"and": "&&", "or": "||", "bitand": "&", "bitor": "|", "xor": "^", "not_eq": "!=", "not": "!", "compl": "~"}
+_INTEGER = rb"(-?)\+?(0x[\da-f]+|0b[01]+|\d+)([ulz]*)"
+_WAVEFRONT_NUMBERS = (64, 63, 6)
+
+
+def text_of(node: "Node | None") -> bytes:
+    return (node.text or b"") if node else b""
+
+
+def part(node: "Node", field: str) -> "Node":
+    """A child that the grammar requires."""
+    return node.child_by_field_name(field) or node.children[-1]
+
+
+def _number(reader: Reader, node: "Node") -> Term:
+    text = text_of(node).lower().replace(b"_", b"")
+    if text.isdigit() and len(text) < 9 and (text == b"0" or text[0] != ord("0")):
+        value = int(text)
+        is_wide = value in _WAVEFRONT_NUMBERS and _states_wavefront(reader, node)
+        return reader.terms.number(value, INT, made_of.WAVEFRONT * is_wide)
+    try:
+        if (match := pattern_for(_INTEGER).fullmatch(text)) is None:
+            digits = text.rstrip(b"fl").decode()
+            real = float.fromhex(digits) if "x" in digits else float(digits)
+            return reader.terms.number(real, FLOAT if text.endswith(b"f") else DOUBLE)
+        sign, digits, suffix = match.groups()
+        value = int(digits, 0 if digits[1:2].isalpha() or digits[0] != ord("0") else 8)
+    except (ValueError, OverflowError):
+        return reader.terms.unknown(UNKNOWN)
+    bits = 64 if suffix.strip(b"u") or value >> (31 if digits[0] != ord("0") and not suffix else 32) else 32
+    type_ = Type("integer", bits, b"u" not in suffix and not value >> bits - 1)
+    is_wide = value in _WAVEFRONT_NUMBERS and _states_wavefront(reader, node)
+    return reader.terms.number(-value if sign else value, type_, made_of.WAVEFRONT * is_wide)
+
+
+def _states_wavefront(reader: Reader, node: "Node") -> bool:
+    """Whether a number is written for AMD alone, or defines a name that says so much as `warp size`."""
+    if (origin := reader.expansion.origin(node.start_byte)) is None:
+        return False
+    unit, offset = origin[0].unit, origin[1]
+    if offset in unit.code.conditional_spans and offset in unit.analysis(kept_spans):
+        return True
+    before = unit.code.before(offset)
+    name = (origin[0].macro or (unit.code.before(before.start).text if before.text == b"=" else b"")).lower()
+    return (b"warp" in name or b"wave" in name) and name.endswith((b"size", b"width")) and text_of(node)[:2] == b"64"
+
+
+def _locate_name(reader: Reader, node: "Node") -> Location:
+    name = text_of(node)
+    meaning = reader.frame.names.get(name) or _own_member(reader, name) or constant(reader, name)
+    if meaning is not None and not isinstance(meaning, Type):
+        return meaning
+    if type_ := type_named(reader, name):
+        return reader.holding(reader.terms.new("type", (), type_))
+    if name.isupper():
+        return reader.holding(reader.terms.pure("given", (), UNKNOWN, made_of.SETTING, name))
+    return reader.terms.pure("storage", (), pointer_to(UNKNOWN), made_of.UNKNOWN, name)
+
+
+def _own_member(reader: Reader, name: bytes) -> Location | None:
+    frame = reader.frame
+    if (found := member(reader, frame.owner, name) if frame.owner.name else None) is None or found[0].kind != "variable":
+        return None
+    if b"static" in found[0].text or frame.this is None:
+        return _static_member(reader, frame.owner, name)
+    return member_at(reader, frame.this, name, frame.owner)
+
+
+def _static_member(reader: Reader, owner: Type, name: bytes) -> Location | None:
+    key = b"%s<%d>::%s" % (owner.name, hash(owner.arguments), name)
+    if key not in reader.globals and (found := member(reader, owner, name)):
+        reader.globals[key] = None
+        siblings = {word: _static_member(reader, owner, word) for word in _mentioned(found[0]) if word != name}
+        names = {**found[1], **{word: meaning for word, meaning in siblings.items() if meaning}}
+        reader.globals[key] = variable(reader, key, found[0], names)
+    return reader.globals.get(key)
+
+
+def _mentioned(symbol: Symbol) -> list[bytes]:
+    return sorted(symbol.unit.code.words_in(*symbol.value)) if symbol.value else []
+
+
+def _locate_qualified(reader: Reader, node: "Node") -> Location:
+    scope, _, name = text_of(node).rpartition(b"::")
+    name = name.strip()
+    owner = resolve(reader, scope)
+    found = _static_member(reader, owner, name) or (None if b"<" in scope else constant(reader, name))
+    if found is None and (type_ := type_named(reader, name)) and b"<" not in scope:
+        return reader.holding(reader.terms.new("type", (), type_))
+    return found or reader.holding(reader.terms.pure("given", (), UNKNOWN, made_of.SETTING, text_of(node)))
+
+
+def member_at(reader: Reader, whole: Location, name: bytes, record: Type | None = None) -> Location:
+    if isinstance(whole, Variable) and name in whole.members and not whole.address:
+        return whole.members[name]
+    type_ = member_type(reader, record or reader.type_at(whole), name)
+    if name == b"multiProcessorCount":
+        return reader.holding(reader.terms.pure("given", (), INT, made_of.MULTIPROCESSORS, name))
+    if not isinstance(whole, Variable) or whole.address:
+        return reader.terms.pure("member", (reader.address(whole),), pointer_to(type_), 0, name)
+    if type_.kind == "array":
+        sources = made_of.LOCAL | made_of.UNKNOWN
+        return reader.terms.new("storage", (), pointer_to(type_), sources)
+    whole.members[name] = Variable(type_, reader.member_of(whole.value, name, type_), whole.born)
+    return whole.members[name]
+
+
+def pointee(reader: Reader, pointer: Term) -> Location:
+    if pointer.op == "this" and reader.frame.this:
+        return reader.frame.this
+    return pointer if pointer.type.kind == "pointer" else reader.terms.pure("cast", (pointer,), pointer_to(UNKNOWN))
+
+
+def object_of(reader: Reader, node: "Node") -> Location:
+    """What stands to the left of `.` or `->`."""
+    argument = node.children[0]
+    return pointee(reader, reader.value(argument)) if node.children[1].type == "->" else reader.location(argument)
+
+
+def _locate_field(reader: Reader, node: "Node") -> Location:
+    return member_at(reader, object_of(reader, node), text_of(node.children[-1]))
+
+
+def _field(reader: Reader, node: "Node") -> Term:
+    whole, _, field = node.children[:3]
+    if whole.type == "identifier" and is_index(name := text_of(whole)):
+        return index(reader, name, text_of(field))
+    return reader.read(_locate_field(reader, node), node)
+
+
+def _locate_element(reader: Reader, node: "Node") -> Location:
+    whole, indexes = node.children
+    address = reader.value(whole)
+    if address.type.kind != "pointer":
+        element = next((item for item in address.type.arguments[:1] if isinstance(item, Type)), UNKNOWN)
+        is_own = address.type.kind == "record" and not address.sources & made_of.INPUT
+        address = reader.terms.new("cast", (address,), pointer_to(element), made_of.LOCAL * is_own)
+    for offset in indexes.named_children:
+        address = reader.terms.pure("+", (address, reader.value(offset)), address.type)
+    return address
+
+
+def _locate_pointee(reader: Reader, node: "Node") -> Location:
+    if node.children[0].type == "&":
+        return reader.holding(_pointer(reader, node))
+    return pointee(reader, reader.value(node.children[1]))
+
+
+def _pointer(reader: Reader, node: "Node") -> Term:
+    sign, operand = node.children
+    return reader.address(reader.location(operand)) if sign.type == "&" else _stored(reader, node)
+
+
+def _stored(reader: Reader, node: "Node") -> Term:
+    return reader.read(reader.location(node), node)
+
+
+def _name(reader: Reader, node: "Node") -> Term:
+    meaning = reader.frame.names.get(node.text or b"")
+    if isinstance(meaning, Variable) and not meaning.members and not meaning.address:
+        return meaning.value
+    return reader.read(_locate_name(reader, node), node)
+
+
+def operation(reader: Reader, op: str, left: Term, right: Term, count: "Node", *, assigns: bool = False) -> Term:
+    result = reader.terms.binary(op, left, right) if op in ARITHMETIC else reader.terms.unknown(UNKNOWN, left, right)
+    if op in ("<<", ">>") and reader.on_device and not (right.number is not None and 0 <= right.number < 32):
+        reader.add(Does.SHIFT, count, result, left, right, name=op.encode() + b"=" * assigns)
+    return result
+
+
+def _binary(reader: Reader, node: "Node") -> Term:
+    first, sign, second = node.children
+    op = _WORDS.get(sign.type, sign.type)
+    left = reader.value(first)
+    if left.op == "type":  # The grammar takes `(T)-x` and `(T)*p` for operations.
+        return _cast_of_unary(reader, left.type, op, second)
+    if op not in ("&&", "||"):
+        return operation(reader, op, left, reader.value(second), second)
+    if left.number is not None:
+        is_decided = bool(left.number) == (op == "||")
+        return reader.terms.cast(left if is_decided else reader.value(second), BOOL)
+    junction = Junction(reader)
+    further, decided = reader.fork(first, left)[:: 1 if op == "&&" else -1]
+    reader.enter(further)
+    right = reader.value(second)
+    reader.leave(further, junction)
+    reader.enter(decided)
+    reader.join(junction)
+    return reader.terms.binary(op, left, right)
+
+
+def _cast_of_unary(reader: Reader, type_: Type, op: str, operand: "Node") -> Term:
+    if op == "&":
+        return reader.terms.cast(reader.address(reader.location(operand)), type_)
+    value = reader.value(operand)
+    value = reader.read(pointee(reader, value), operand) if op == "*" else _signed(reader, op, value)
+    if reader.on_device and value.type.kind == "real" and type_.kind in ("integer", "open"):
+        reader.note_conversion(value, type_, operand, b"prefix" if operand.type != "binary_expression" else b"unclear")
+    return reader.converted(value, type_, None)
+
+
+def _signed(reader: Reader, op: str, value: Term) -> Term:
+    terms = reader.terms
+    if op == "!":
+        return terms.negation(value)
+    return value if op == "+" else terms.binary(*(("-", terms.number(0), value) if op == "-" else ("^", value, terms.number(-1))))
+
+
+def _unary(reader: Reader, node: "Node") -> Term:
+    sign, operand = node.children
+    return _signed(reader, _WORDS.get(sign.type, sign.type), reader.value(operand))
+
+
+def _conditional(reader: Reader, node: "Node") -> Term:
+    test, other = node.children[0], node.children[-1]
+    condition, chosen = reader.value(test), node.child_by_field_name("consequence") or test
+    if condition.number is not None:
+        return reader.value(chosen if condition.number else other)
+    junction, values = Junction(reader), []
+    for guard, operand in zip(reader.fork(test, condition), (chosen, other), strict=True):
+        reader.enter(guard)
+        values.append(reader.value(operand))
+        reader.leave(guard, junction)
+    reader.join(junction)
+    return reader.terms.choice(condition, *values)
+
+
+def initial_value(reader: Reader, node: "Node", type_: Type) -> Term:
+    """What an expression, or a list in braces, gives to something of a type."""
+    if node.type != "initializer_list":
+        return reader.converted(reader.value(node), type_, node)
+    return constructed(reader, type_, node.named_children)
+
+
+def constructed(reader: Reader, type_: Type, items: list["Node"]) -> Term:
+    """A value that is made member by member."""
+    if type_.kind == "array":
+        return reader.terms.unknown(type_, *(initial_value(reader, item, type_.element or UNKNOWN) for item in items))
+    if type_.kind != "record":
+        values = [initial_value(reader, item, type_) for item in items] or [reader.terms.number(0)]
+        return reader.converted(values[0], type_, None) if len(values) == 1 else reader.terms.unknown(type_, *values)
+    names = member_names(reader, type_)[: len(items)]
+    if len(names) < len(items) or any(item.type == "initializer_pair" for item in items):
+        return reader.terms.unknown(type_, *map(reader.value, items))
+    values = [initial_value(reader, item, member_type(reader, type_, name)) for name, item in zip(names, items, strict=True)]
+    if len(values) == 1 and values[0].parts and values[0].op == "cast" and values[0].parts[0].type.kind == "record":
+        return values[0].parts[0]
+    rest = reader.terms.new("given", (), type_, made_of.SETTING)
+    return reader.terms.new("record", (rest, *values), type_, 0, b",".join(names))
+
+
+def _assignment(reader: Reader, node: "Node") -> Term:
+    target, sign, source = node.children
+    op = sign.type[:-1]
+    value = None if source.type == "initializer_list" else reader.value(source)
+    location = reader.location(target)
+    type_ = reader.type_at(location)
+    if value is None:
+        value = initial_value(reader, source, type_)
+    elif op:
+        result = operation(reader, op, reader.read(location, target), value, source, assigns=True)
+        if reader.on_device and value.type.kind == "real" and type_.kind in ("integer", "open"):
+            reader.note_conversion(result, type_, source, sign.type.encode())
+        value = reader.converted(result, type_, None)
+    else:
+        value = reader.converted(value, type_, source)
+    reader.write(location, value, node)
+    return value
+
+
+def _update(reader: Reader, node: "Node") -> Term:
+    first, second = node.children
+    sign, target = (second, first) if first.is_named else (first, second)
+    location = reader.location(target)
+    old = reader.read(location, target)
+    new = reader.converted(reader.terms.binary(sign.type[0], old, reader.terms.number(1)), old.type, None)
+    reader.write(location, new, node)
+    return old if first.is_named else new
+
+
+def _cast(reader: Reader, node: "Node") -> Term:
+    type_, operand = text_of(node.children[1]), node.children[-1]
+    return initial_value(reader, operand, resolve(reader, type_)) if type_ != b"void" else _dropped(reader, operand)
+
+
+def _dropped(reader: Reader, node: "Node") -> Term:
+    reader.value(node)
+    return reader.terms.number(0, BOOL)
+
+
+def _literal_of_type(reader: Reader, node: "Node") -> Term:
+    return initial_value(reader, node.children[-1], resolve(reader, text_of(part(node, "type"))))
+
+
+def _size(reader: Reader, node: "Node") -> Term:
+    text = text_of(node)[len(b"sizeof") :].strip(b" ()\n")
+    meaning = reader.frame.names.get(text)
+    type_ = meaning.type if isinstance(meaning, Variable) else UNKNOWN if isinstance(meaning, Term) else resolve(reader, text)
+    if type_.bits > 1 and type_.kind != "pointer":
+        return reader.terms.number(type_.bits // 8, SIZE)
+    return reader.terms.pure("given", (), SIZE, made_of.SETTING, text_of(node))
+
+
+def _lambda(reader: Reader, node: "Node") -> Term:
+    closure, outer = reader.terms.new("closure", (), UNKNOWN), reader.frame
+    reader.closures[closure] = Closure(node, reader.expansion, Frame(dict(outer.names), outer.owner, outer.this))
+    outer.captured.update(pattern_for(rb"\w+").findall(text_of(node)))
+    return closure
+
+
+def _last(reader: Reader, node: "Node") -> Term:
+    """Of the expressions in parentheses, between commas, or in a block that is used as a value."""
+    value = reader.nothing
+    for child in node.named_children:
+        if child.type in reader.grammar.statements:
+            reader.run(child)
+        else:
+            value = reader.value(child)
+    return value
+
+
+def _locate_inner(reader: Reader, node: "Node") -> Location:
+    inner = node.children[1]
+    return reader.holding(_last(reader, node)) if inner.type == "compound_statement" else reader.location(inner)
+
+
+VALUES = {
+    "identifier": _name,
+    "type_identifier": _name,
+    "number_literal": _number,
+    "true": lambda reader, _: reader.terms.number(1, BOOL),
+    "false": lambda reader, _: reader.terms.number(0, BOOL),
+    "null": lambda reader, _: reader.terms.number(0, BOOL),
+    "this": lambda reader, _: reader.terms.new("this", (), pointer_to(reader.frame.owner), made_of.UNKNOWN),
+    "string_literal": lambda reader, _: reader.terms.number(1, BOOL),
+    "concatenated_string": lambda reader, _: reader.terms.number(1, BOOL),
+    "field_expression": _field,
+    "subscript_expression": _stored,
+    "qualified_identifier": _stored,
+    "pointer_expression": _pointer,
+    "binary_expression": _binary,
+    "unary_expression": _unary,
+    "conditional_expression": _conditional,
+    "assignment_expression": _assignment,
+    "update_expression": _update,
+    "cast_expression": _cast,
+    "compound_literal_expression": _literal_of_type,
+    "sizeof_expression": _size,
+    "lambda_expression": _lambda,
+    "parenthesized_expression": _last,
+    "comma_expression": _last,
+}
+LOCATIONS = {
+    "identifier": _locate_name,
+    "qualified_identifier": _locate_qualified,
+    "field_expression": _locate_field,
+    "subscript_expression": _locate_element,
+    "pointer_expression": _locate_pointee,
+    "parenthesized_expression": _locate_inner,
+}

@@ -1,0 +1,195 @@
+"""The flows of a source's functions, which the hazard rules ask their questions of."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from hipport.rules.analysis.branches import skipped_on_device
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.graph import Does, Flow, Place, Step, Summary
+from hipport.rules.flow.macros import live_macros
+from hipport.rules.flow.parsing import Tree, fragment, variants
+from hipport.rules.flow.reader import Frame, Grammar, Reader
+from hipport.rules.flow.symbols import Callee, callee_of
+from hipport.rules.unit import Unit
+from hipport.syntax.lexer import Span
+from hipport.syntax.scopes import Function
+from hipport.text import suffixes
+from hipport.text.edits import Edit
+from hipport.text.findings import Finding, Severity
+
+_QUALIFIERS = (b"__global__", b"__device__")
+_DEVICE_LAMBDA = rb"\]\s*(?:\([^()]*\)\s*)?(?:__host__\s+)?__device__"
+
+
+@cache
+def _grammar() -> Grammar:
+    from hipport.rules.flow import assembly, calls, expressions, outer_names, statements
+
+    values = {**expressions.VALUES, "call_expression": calls.call, "gnu_asm_expression": assembly.asm}
+    locations = {**expressions.LOCATIONS, "call_expression": calls.locate_call}
+    return Grammar(values, locations, statements.STATEMENTS, outer_names.constant, calls.construct, summary)
+
+
+def _read(unit: Unit, tree: Tree | None, callee: Callee | None) -> Flow | None:
+    from hipport.rules.flow.functions import read_body, result_type
+    from hipport.rules.flow.templates import open_names
+
+    if tree is None:
+        return None
+    flow = Flow(callee, is_kernel=callee is not None and b"__global__" in qualifiers(unit, callee.function))
+    on_device = callee is None or runs_on_device(unit, callee.function)
+    reader = Reader(unit, flow, tree.expansion, _grammar(), on_device=on_device)
+    try:
+        names, owner = open_names(reader, callee) if callee else ({}, reader.nothing.type)
+        this = reader.variable(owner, flow.terms.new("given", (), owner, made_of.UNKNOWN)) if owner.name else None
+        reader.calling.append(callee)
+        result = result_type(reader, callee, names) if callee else reader.nothing.type
+        read_body(reader, tree.root, Frame(names, owner, this), tree, result, None)
+    except RecursionError:
+        return None
+    flow.terms.settle()
+    return flow
+
+
+def flows_of(unit: Unit, function: Function) -> list[Flow | None]:
+    """One for each choice among a function's `#if` branches. None is one that could not be read."""
+    return [_read(unit, tree, callee_of(unit, function)) for tree in unit.analysis_of(variants, function)]
+
+
+def flow_of_fragment(unit: Unit, span: Span) -> Flow | None:
+    return _read(unit, fragment(unit, span), None)
+
+
+def _summaries(unit: Unit) -> dict[Function, Summary]:
+    """Filled by `summary`."""
+    return {}
+
+
+def summary(callee: Callee) -> Summary:
+    known = callee.unit.analysis(_summaries)
+    if callee.function not in known:
+        known[callee.function] = Summary(frozenset(), 0)  # for a function that calls itself
+        flows = callee.unit.analysis_of(flows_of, callee.function)
+        steps = [step for flow in flows if flow for step in flow.steps]
+        does = {step.does for step in steps} | (set() if all(flows) else {Does.CALL})
+        is_own = any(step.does is Does.RETURN and step.term.sources & made_of.THREAD for step in steps)
+        known[callee.function] = Summary(frozenset(does), made_of.THREAD * is_own)
+    return known[callee.function]
+
+
+def _qualifying_macros(unit: Unit) -> dict[bytes, frozenset[bytes]]:
+    """The words in the bodies of the macros that may stand in a function's head."""
+    return {
+        name: frozenset(word for _, item in items[:4] for word in unit.code.words_in(item.body, min(item.end, item.body + 200)))
+        for name, items in unit.analysis(live_macros).items()
+    }
+
+
+def qualifiers(unit: Unit, function: Function) -> frozenset[bytes]:
+    """The words before a function's name, with those that macros stand for."""
+    words = function.qualifiers
+    for _ in range(3):
+        if not words.isdisjoint(_QUALIFIERS):
+            break
+        macros = unit.visible.among(live_macros, words)
+        words = words.union(*(body for name in macros for body in unit.visible.values(_qualifying_macros, name)))
+    return words
+
+
+def runs_on_device(unit: Unit, function: Function) -> bool:
+    return unit.scopes.runs_on_device(function) or not qualifiers(unit, function).isdisjoint(_QUALIFIERS)
+
+
+def live_functions(unit: Unit) -> list[Function]:
+    skipped = unit.analysis(skipped_on_device)
+    return [function for function in unit.scopes.definitions if function.body[0] not in skipped]
+
+
+class Analysed(NamedTuple):
+    roots: list[Flow]
+    """Of the kernels, and of the device code that none of them leads to."""
+    others: list[Function]
+    """The device functions that are read only in the places of their calls."""
+    failed: list[Function]
+
+
+def analysed(unit: Unit) -> Analysed:
+    result = Analysed([], [], [])
+    if not unit.has_device_code and not any(item.may_hide_qualifiers for item in unit.scopes.definitions):
+        return result
+    lambdas = {unit.scopes.function_at(match.start()) for match in unit.code.find(_DEVICE_LAMBDA)}
+    functions = [item for item in unit.analysis(live_functions) if item in lambdas or runs_on_device(unit, item)]
+    followed: set[Callee] = set()
+    skipped: set[Callee] = set()
+
+    def read(function: Function) -> None:
+        flows = unit.analysis_of(flows_of, function)
+        result.failed.extend([] if all(flows) else [function])
+        for flow in filter(None, flows):
+            result.roots.append(flow)
+            followed.update(flow.followed)
+            skipped.update(flow.skipped)
+
+    waiting = []
+    for function in sorted(reversed(functions), key=lambda item: not item.is_kernel):
+        if callee_of(unit, function) in followed:
+            waiting.append(function)
+        else:
+            read(function)
+    for function in waiting:
+        if callee_of(unit, function) in skipped:
+            read(function)
+        else:
+            result.others.append(function)
+    return result
+
+
+def flows_for_any_caller(unit: Unit) -> list[Flow]:
+    """In a header, what a function is given is not limited to what the header's own calls give it."""
+    found = unit.analysis(analysed)
+    others = found.others if suffixes.may_be_included(unit.source.path) else []
+    return [*found.roots, *(flow for function in others for flow in unit.analysis_of(flows_of, function) if flow)]
+
+
+class Hazard(NamedTuple):
+    step: Step
+    message: str
+    repair: tuple[Edit, ...] = ()
+    """Edits of the unit that holds the step. They are made only when that unit is the one being ported."""
+    repaired: str = ""
+    """What to say then. Without it, the message stays a warning."""
+    needs: tuple[str, ...] = ()
+    severity: Severity = Severity.WARNING
+    is_routine: bool = False
+
+
+Query = Callable[[Unit], Iterable[Hazard]]
+
+
+def _by_place(unit: Unit, query: Query) -> dict[tuple[Place, tuple[Edit, ...]], Hazard]:
+    return {(hazard.step.place, hazard.repair): hazard for hazard in reversed(list(query(unit)))}
+
+
+def _places(unit: Unit, query: Query) -> set[Place]:
+    return {place for place, _ in unit.analysis_of(_by_place, query)}
+
+
+def findings(unit: Unit, query: Query) -> Iterator[Finding]:
+    """One for each place. What shows only when a header's function is called from here is reported at that call."""
+    made: set[tuple[Edit, ...]] = set()
+    warned: set[int] = set()
+    for (place, repair), hazard in reversed(unit.analysis_of(_by_place, query).items()):
+        is_own = place.unit.source.path == unit.source.path
+        if not is_own and (hazard.severity is Severity.NOTE or place in place.unit.analysis_of(_places, query)):
+            continue
+        offset = place.offset if is_own else hazard.step.place_in(unit)
+        if is_own and repair:
+            report = (unit.ported if hazard.is_routine else unit.note) if hazard.repaired else unit.warning
+            if repair not in made:
+                yield report(offset, hazard.repaired or hazard.message, *repair, needs=hazard.needs)
+            made.add(repair)
+        elif offset not in warned:
+            warned.add(offset)
+            where = "" if is_own else f"through this call, at {place.unit.source.path}:{place.unit.source.position(place.offset)[0]}, "
+            yield unit.warning(offset, where + hazard.message)._replace(severity=hazard.severity)

@@ -1,0 +1,169 @@
+"""How a value varies between the threads of a block.
+
+A term that does not come from a thread's index is uniform. For one that does, the arithmetic is carried out for each
+thread of a block, with a few samples for all that is not known. So it does not matter how a condition is spelled.
+"""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.graph import Step
+from hipport.rules.flow.terms import ARITHMETIC, COMPARISONS, Term, wrapped
+
+WARP = 32
+BLOCK = 256
+OWN = made_of.THREAD | made_of.ROW
+_INPUTS = (37, 2, 1, 1000)
+_ROUNDS = (0, 1, 3, 6)
+_SAMPLED = made_of.INPUT | made_of.SETTING | made_of.UNKNOWN | made_of.LOOP | made_of.BLOCK | made_of.GRID | made_of.DATA
+
+Values = Any
+"""A number for all threads, or a list with one for each."""
+
+
+class Variation(IntEnum):
+    UNKNOWN = -1
+    UNIFORM = 0
+    WARP = 1
+    LANE = 2
+
+
+@cache
+def _coordinates(axis: bytes, *, is_flat: bool) -> Values:
+    """A block is one row of threads, or eight rows of a warp each."""
+    if is_flat:
+        return list(range(BLOCK)) if axis == b"x" else 0
+    steps = {b"x": (1, WARP), b"y": (WARP, 4), b"z": (4 * WARP, 2)}.get(axis, (BLOCK, 1))
+    return [thread // steps[0] % steps[1] for thread in range(BLOCK)]
+
+
+def _each(function: Any, *operands: Values) -> Values:
+    if not any(isinstance(operand, list) for operand in operands):
+        return function(*operands)
+    return list(map(function, *(operand if isinstance(operand, list) else repeat(operand) for operand in operands)))
+
+
+def _scattered(*values: int) -> int:
+    """Stands for a function that is not known: the same for the same operands."""
+    return hash(values) >> 8 & 0xFFFF
+
+
+class _Sample:
+    def __init__(self, number: int, *, is_flat: bool) -> None:
+        self.number, self.is_flat = number, is_flat
+        self._known: dict[Term, Values] = {}
+
+    def of(self, term: Term) -> Values:
+        pending = [term]
+        while pending:
+            needed = [part for part in self._needs(pending[-1]) if part not in self._known]
+            if needed and pending[-1] not in self._known:
+                pending += needed
+            elif (top := pending.pop()) not in self._known:
+                self._known[top] = self._compute(top, [self._known[part] for part in self._needs(top)])
+        return self._known[term]
+
+    @staticmethod
+    def _needs(term: Term) -> tuple[Term, ...]:
+        if term.op != "round":
+            return tuple(term.parts)
+        step = _stepping(term)
+        return (term.parts[0], step.parts[1]) if step else (term.parts[0],)
+
+    def _compute(self, term: Term, parts: list[Values]) -> Values:
+        op = term.op
+        if op == "number":
+            return term.number if isinstance(term.number, int) else hash(term.number)
+        if op == "thread":
+            return _coordinates(term.name, is_flat=self.is_flat)
+        if op == "given":
+            return parts[self.number % len(parts)] if parts else self._given(term)
+        if op == "cast":
+            is_narrowing = term.type.kind == "integer" and term.type.bits < 32
+            return _each(lambda value: wrapped(value, term.type), parts[0]) if is_narrowing else parts[0]
+        if op == "choice":
+            return _each(lambda holds, first, second: first if holds else second, *parts)
+        if op == "round":
+            return self._round(term, parts)
+        if op in COMPARISONS and term.sources & made_of.DATA and term.parts[0].type.bits != 1:
+            return _each(lambda a, b: ARITHMETIC[op]((_scattered(min(a, b), max(a, b), self.number) % 3 - 1) * (1 if a < b else -1), 0), *parts)
+        if op in ARITHMETIC and term.type.kind != "real":
+            values = _each(ARITHMETIC[op], *parts)
+            wraps = op in ("-", "^", "*", "<<") and term.type.kind == "integer"
+            return _each(lambda value: wrapped(value, term.type), values) if wraps else values
+        return self._opaque(term, parts)
+
+    def _given(self, term: Term) -> int:
+        if term.name.startswith(b"blockDim"):
+            return {b"x": BLOCK if self.is_flat else WARP, b"y": 1 if self.is_flat else 4}.get(term.name[-1:], 1)
+        if term.sources & made_of.BLOCK:
+            return self.number // 3
+        return (32, 128, 0, 64)[self.number] if term.sources & made_of.SETTING else _INPUTS[self.number]
+
+    def _round(self, term: Term, parts: list[Values]) -> Values:
+        if step := _stepping(term):
+            values = parts[0]
+            for _ in range(_ROUNDS[self.number]):
+                values = _each(ARITHMETIC[step.op], values, parts[1])
+            return values
+        is_mixed = self.number and term.sources & made_of.THREAD and term.sources & made_of.DATA
+        return _each(_scattered, parts[0], _coordinates(b"x", is_flat=True)) if is_mixed else parts[0]
+
+    def _opaque(self, term: Term, parts: list[Values]) -> Values:
+        threads = _coordinates(b"x", is_flat=True)
+        if term.op == "block vote":
+            return self.number % 2
+        if term.op == "warp vote":
+            first = parts[0] if parts else 0
+            return [first[thread - thread % WARP] for thread in threads] if isinstance(first, list) else first
+        is_own = (term.op == "poll" and len(parts) > 1) or (term.sources & made_of.THREAD and not any(part.sources & OWN for part in term.parts))
+        return _each(_scattered, sum(term.name), *parts, threads if is_own else 0)
+
+
+def _stepping(term: Term) -> Term | None:
+    """The operation by which a loop steps a variable, if that is all that it does to it."""
+    step = made_of.plain(term.parts[-1])
+    is_plain = step.op in ARITHMETIC and step.parts[0] is term and step.type.kind != "real"
+    return step if is_plain and (step.parts[1].serial < term.serial or not step.parts[1].sources & (made_of.LOOP | made_of.DATA)) else None
+
+
+class Threads:
+    """The answers for one flow."""
+
+    def __init__(self) -> None:
+        self._samples = {(number, flat): _Sample(number, is_flat=flat) for number in range(4) for flat in (True, False)}
+
+    def masks(self, condition: Term, *, is_flat: bool | None = None) -> Iterator[int]:
+        """For each sample, the threads for which a condition holds, as bits."""
+        is_flat = not condition.sources & made_of.ROW if is_flat is None else is_flat
+        for number in range(len(_INPUTS)):
+            values = self._samples[number if condition.sources & _SAMPLED else 0, is_flat].of(condition)
+            if isinstance(values, list):
+                yield int(bytes(map(bool, reversed(values))).translate(b"01" * 128), 2)
+            else:
+                yield (1 << BLOCK) - 1 if values else 0
+
+    def passing(self, guard: Step, *, is_flat: bool | None = None) -> tuple[int, ...]:
+        return tuple(mask if guard.holds else ~mask % (1 << BLOCK) for mask in self.masks(guard.term, is_flat=is_flat))
+
+    def splits(self, condition: Term, width: int) -> bool:
+        """Whether a condition is seen to part the threads of some group of a width."""
+        return bool(condition.sources & OWN) and any(parts_group(mask, width) for mask in self.masks(condition))
+
+    def variation(self, condition: Term) -> Variation:
+        """Where there is something unknown in it too, it varies at least this much."""
+        if not condition.sources & OWN:
+            return Variation.UNKNOWN if condition.sources & made_of.UNKNOWN else Variation.UNIFORM
+        return Variation.LANE if self.splits(condition, WARP) else Variation.WARP
+
+
+def groups(mask: int, width: int) -> Iterator[int]:
+    return (mask >> start & (1 << width) - 1 for start in range(0, BLOCK, width))
+
+
+def parts_group(mask: int, width: int) -> bool:
+    return any(0 < group < (1 << width) - 1 for group in groups(mask, width))
