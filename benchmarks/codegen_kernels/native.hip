@@ -61,4 +61,14 @@ __global__ void floats_to_bf16_pair(__hip_bfloat162* out, const float2* in) {
 __global__ void bf16_to_float(float* out, const __hip_bfloat16* in) {
   out[threadIdx.x] = __bfloat162float(in[threadIdx.x]);
 }
+
+// All 32 bits are a case of their own on AMD.
+__global__ void low_bits(unsigned* data) {
+  const unsigned count = data[threadIdx.x];
+  data[threadIdx.x] = count >= 32 ? ~0u : (1u << count) - 1;
+}
+
+__global__ void float_to_byte(unsigned char* out, const float* in) { out[threadIdx.x] = in[threadIdx.x]; }
+
+__global__ void float_to_nearest_int(int* out, const float* in) { out[threadIdx.x] = __float2int_rn(in[threadIdx.x]); }
 }

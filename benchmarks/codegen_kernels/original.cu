@@ -45,4 +45,10 @@ __global__ void floats_to_bf16_pair(__nv_bfloat162* out, const float2* in) {
 __global__ void bf16_to_float(float* out, const __nv_bfloat16* in) {
   out[threadIdx.x] = __bfloat162float(in[threadIdx.x]);
 }
+
+__global__ void low_bits(unsigned* data) { data[threadIdx.x] = (1u << data[threadIdx.x]) - 1; }
+
+__global__ void float_to_byte(unsigned char* out, const float* in) { out[threadIdx.x] = in[threadIdx.x]; }
+
+__global__ void float_to_nearest_int(int* out, const float* in) { out[threadIdx.x] = __float2int_rn(in[threadIdx.x]); }
 }

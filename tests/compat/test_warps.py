@@ -36,15 +36,18 @@ def check_syntax(*arguments):
 
 @pytest.fixture(scope="module")
 def all_helpers(tmp_path_factory):
-    """A file that includes every helper header that these libraries' rows need."""
+    """A file that includes every helper header that these libraries' rows need, and those for operands."""
     needs = {need for row in load_database() if row.library in LIBRARIES for need in row.needs if need[0] != "<"}
+    needs |= {"shifts.h", "saturation.h"}
     path = tmp_path_factory.mktemp("helpers") / "all.cpp"
     path.write_text("".join(f"#include <hipport_compat/{need}>\n" for need in sorted(needs)))
     return path
 
 
 @pytest.mark.parametrize("where", WIDTHS)
-@pytest.mark.parametrize("program", ["warps.cu", "intrinsics.cu", "groups.cu", "cub.cu", "libcudacxx.cu"])
+@pytest.mark.parametrize(
+    "program", ["warps.cu", "intrinsics.cu", "groups.cu", "cub.cu", "libcudacxx.cu", "operands.cu"]
+)
 def test_port_computes_what_nvcc_s_code_does(rocm, nvcc, program, where):
     expected = output(program, "cpu:cuda")
     recording = re.findall(r"^ .*\bRECORD", (PROGRAMS / program).read_text(), re.MULTILINE)
@@ -122,4 +125,4 @@ def test_helpers_are_harmless_to_a_host_compiler(rocm, all_helpers):
 def test_ported_kernels_are_as_short_as_native_ones(rocm):
     done = subprocess.run([sys.executable, REPO / "benchmarks" / "codegen.py"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("| gfx") == 20
+    assert done.stdout.count("| gfx") == 26

@@ -20,7 +20,11 @@
 
 // Makes an overload win against ROCm's of the same signature: clang breaks such a tie in favour of enable_if. It is
 // for operators and standard names, which a port cannot rename.
+#ifdef __clang__
 #define HIPPORT_PREFERRED __attribute__((enable_if(true, "")))
+#else
+#define HIPPORT_PREFERRED
+#endif
 
 // Calls DEFINE(suffix, mode, ...) for each of CUDA's rounding suffixes.
 #define HIPPORT_EACH_DIRECTION(DEFINE, ...)         \

@@ -24,17 +24,38 @@ HIPPORT_NUMERIC double whole(double x) {
                                    : x;
 }
 
+#ifdef __HIP_DEVICE_COMPILE__
+// The hardware's conversions to 32 bits saturate and give 0 for NaN, but the optimiser takes such a value for one that
+// cannot occur. These cost no instruction, and hide the value from it.
+__host__ __device__ float hidden(float x) __asm("llvm.arithmetic.fence.f32");
+__host__ __device__ double hidden(double x) __asm("llvm.arithmetic.fence.f64");
+#endif
+
+HIPPORT_NUMERIC float at_least(float x, float floor) { return __builtin_fmaxf(x, floor); }
+HIPPORT_NUMERIC double at_least(double x, double floor) { return __builtin_fmax(x, floor); }
+
 // NaN gives 0, or the top bit alone if either type has 64 bits.
 template <class Integer, rounding Mode, class Real>
 HIPPORT_NUMERIC Integer to_integer(Real x) {
   constexpr unsigned long long top_bit = 1ull << (8 * sizeof(Integer) - 1);
   constexpr bool is_signed = Integer(-1) < Integer(1);
-  constexpr Integer lowest = static_cast<Integer>(is_signed ? top_bit : 0);
+  constexpr bool is_wide = sizeof(Integer) == 8 || sizeof(Real) == 8;
+  constexpr Integer lowest = static_cast<Integer>(is_signed ? top_bit : 0), highest = static_cast<Integer>(~lowest);
   constexpr Real past_highest = static_cast<Real>(top_bit) * (is_signed ? 1 : 2);
-  if (__builtin_isnan(x)) return static_cast<Integer>(sizeof(Integer) == 8 || sizeof(Real) == 8 ? top_bit : 0);
   const Real rounded = whole<Mode>(x);
-  if (rounded >= past_highest) return static_cast<Integer>(~lowest);
-  return rounded <= static_cast<Real>(lowest) ? lowest : static_cast<Integer>(rounded);
+#ifdef __HIP_DEVICE_COMPILE__
+  if (sizeof(Integer) <= 4 && !__builtin_constant_p(rounded)) {
+    if (is_wide && __builtin_isnan(x)) return static_cast<Integer>(top_bit);
+    if (sizeof(Integer) == 4) return static_cast<Integer>(hidden(rounded));
+    const int word = static_cast<int>(hidden(rounded));
+    return static_cast<Integer>(__builtin_elementwise_min(__builtin_elementwise_max(word, int(lowest)), int(highest)));
+  }
+  // at_least takes NaN to the lowest value, which for a signed type is the top bit.
+  if (is_wide != is_signed && __builtin_isnan(x)) return static_cast<Integer>(is_wide ? top_bit : 0);
+#else
+  if (__builtin_isnan(x)) return static_cast<Integer>(is_wide ? top_bit : 0);
+#endif
+  return rounded >= past_highest ? highest : static_cast<Integer>(at_least(rounded, static_cast<Real>(lowest)));
 }
 
 }  // namespace numeric
