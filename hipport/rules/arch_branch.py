@@ -31,8 +31,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import (
-    ARCH_MACROS,
-    level_macros,
+    depends_on_level,
     native_conditions,
     skipped_on_device,
     taken_on_device,
@@ -82,13 +81,13 @@ def _level(unit: Unit) -> str:
 
 def _level_tests(unit: Unit) -> Iterator[Conditional]:
     """The live conditionals that compare a level, and that neither the author nor an earlier port has settled."""
-    names = sorted(unit.code.words.intersection([*ARCH_MACROS, *level_macros(unit)]))
-    levels = rb"\b(?:%s)\b\s*\)?\s*[<>=!]" % b"|".join(names)
-    for group in unit.code.conditionals if names else ():
+    for group in unit.code.conditionals:
+        if not any(depends_on_level(unit, branch.directive) for branch in group):
+            continue
         start = group[0].directive.start
         conditions = b"\n".join(unit.code.text[branch.directive.rest : branch.start] for branch in group)
         is_settled = re.search(rb"(?m)^ (?:0 &&|1 \|\|) \(", conditions) or start in unit.analysis(native_conditions)
-        if re.search(levels, conditions) and not is_settled and start not in unit.analysis(skipped_on_device):
+        if not is_settled and start not in unit.analysis(skipped_on_device):
             yield group
 
 

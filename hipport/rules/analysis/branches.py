@@ -1,11 +1,24 @@
 """Which `#if` branches the ported code takes when hipcc compiles it."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
-from hipport.rules.analysis.platforms import HIP_ON_NVIDIA, ignored_macros, includes_hip, tested
+from hipport.rules.analysis.macros import Build, Reading, changed_macros, nesting
+from hipport.rules.analysis.platforms import HIP_ON_NVIDIA, IGNORED, ignored_macros, includes_hip, tested
 from hipport.rules.unit import Unit
-from hipport.syntax.conditions import UNDEFINED, KnownMacros, Outcomes, Presence, condition_value, outcomes, skipped
-from hipport.syntax.directives import Include
+from hipport.syntax.conditions import (
+    UNDEFINED,
+    KnownMacros,
+    Outcomes,
+    Presence,
+    Replacement,
+    condition_text,
+    condition_value,
+    outcomes,
+    skipped,
+)
+from hipport.syntax.directives import Directive, Include
 from hipport.syntax.spans import Spans
 
 _PLATFORM: KnownMacros = {
@@ -15,6 +28,7 @@ _PLATFORM: KnownMacros = {
 }
 _HIPCC: KnownMacros = {b"__HIPCC__": 1, b"__HIP__": 1}
 _NVCC_ONLY = (b"__CUDACC__", b"__NVCC__", b"__CUDA_ARCH__", b"__CUDA__")
+_MOST_SOURCES = 64
 ARCH_MACROS = (b"__CUDA_ARCH__", b"HIPPORT_DEVICE_ARCH")
 
 
@@ -57,10 +71,10 @@ def nvidia_only(unit: Unit) -> Spans:
     if unit.code.words.isdisjoint([*_PLATFORM, *_HIPCC]) and not ignored:
         return Spans()
     known = {**_PLATFORM, **(_HIPCC if unit.is_cuda_file else {}), **ignored}
-    taken = outcomes(unit.code, known, follow_defines=False)
-    stock = outcomes(unit.code, {**known, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, follow_defines=False)
+    taken = outcomes(unit.code, known)
+    stock = outcomes(unit.code, {**known, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)})
     native = unit.analysis(native_conditions)
-    anywhere = outcomes(unit.code, {}, follow_defines=False)  # `#if 0` is skipped on every platform, and is ported
+    anywhere = outcomes(unit.code, {})  # `#if 0` is skipped on every platform, and is ported
     decided = {start: anywhere[start] is False or (stock if start in native else taken)[start] for start in taken}
     return skipped(unit.code, decided)
 
@@ -81,22 +95,76 @@ def _unheeded(unit: Unit) -> frozenset[bytes]:
     return frozenset() if re.search(rb"hipport:\s*off", unit.source.data) else frozenset().union(*unit.analysis(tested))
 
 
+def _ported_condition(unit: Unit, line: Directive) -> bytes:
+    text = condition_text(unit.code, line, unit.analysis(absent_headers))
+    undefined = unit.analysis(_never_defined)
+    if not unit.analysis(_unheeded) and line.start in unit.analysis(native_conditions):
+        undefined = undefined.union(_NVCC_ONLY)
+    return re.sub(rb"\w+", lambda word: IGNORED if word[0] in undefined else word[0], text) if undefined else text
+
+
+def _never_defined(unit: Unit) -> frozenset[bytes]:
+    return unit.analysis(_unheeded).union(unit.analysis(ignored_macros))
+
+
 def _taken(unit: Unit, arch: int | Presence) -> Outcomes:
+    if not unit.code.conditionals:
+        return {}
     known = {
         **_PLATFORM,
         **dict.fromkeys(map(str.encode, unit.settings.amd_macros), 1),
         **dict.fromkeys((*_HIPCC, b"__CUDACC__", b"__NVCC__") if unit.is_cuda_file or arch is not UNDEFINED else (), 1),
         **dict.fromkeys(ARCH_MACROS, arch),
         **level_macros(unit),
-        **dict.fromkeys(unit.analysis(ignored_macros), UNDEFINED),
-        **dict.fromkeys(unheeded := unit.analysis(_unheeded), UNDEFINED),
+        IGNORED: UNDEFINED,
     }
-    taken = outcomes(unit.code, known, unit.analysis(absent_headers))
-    native = unit.analysis(native_conditions)
-    if unheeded or not any(native):
-        return taken
-    stock = outcomes(unit.code, {**known, **dict.fromkeys(_NVCC_ONLY, UNDEFINED)}, unit.analysis(absent_headers))
-    return {start: (stock if start in native else taken)[start] for start in taken}
+
+    def initial(name: bytes) -> Presence | None:
+        """A macro that the project derives from the level is not the build's to set."""
+        return UNDEFINED if unit.visible.has(changed_macros, name) and _compares_level(unit, name) else None
+
+    return Reading(unit, Build(known.get, initial, _ported_condition)).outcomes()
+
+
+def depends_on_level(unit: Unit, line: Directive) -> bool:
+    """Whether a condition compares the architecture or CUDA's version, itself or through the project's macros.
+
+    Asking only whether `__CUDA_ARCH__` is defined tells the two passes apart, and does not count.
+    """
+    return _compares_level(unit, condition_text(unit.code, line))
+
+
+def _compares_level(unit: Unit, condition: bytes) -> bool:
+    levels = unit.analysis(_level_names)
+    if not unit.visible.any(_names_a_level):
+        return False
+    texts, followed, found = [condition], set(), set()
+    for text in texts:
+        found |= levels.intersection(re.findall(rb"\w+", re.sub(rb"\bdefined[\s(]*\w+", b"", text)))
+        for name in re.findall(rb"\b[A-Za-z_]\w*", text):
+            if name not in followed and name not in levels and len(texts) < _MOST_SOURCES:
+                followed.add(name)
+                texts += islice(_sources_of(unit, name), _MOST_SOURCES)
+    return bool(found) and any(re.search(rb"[<>]|[=!]=", text) for text in texts)
+
+
+def _level_names(unit: Unit) -> set[bytes]:
+    return {*ARCH_MACROS, *level_macros(unit)}
+
+
+def _names_a_level(unit: Unit) -> bool:
+    return not unit.code.words.isdisjoint(unit.analysis(_level_names))
+
+
+def _sources_of(unit: Unit, name: bytes) -> Iterator[bytes]:
+    """The bodies of a macro, and the conditions that choose between them."""
+    for header in unit.visible.holding(changed_macros, name).in_any_order():
+        around, groups = header.analysis(nesting)
+        for start, value in changed_macros(header)[name]:
+            if isinstance(value, Replacement):
+                yield value.body
+                group = groups[around[start].start] if start in around else []
+                yield from (condition_text(header.code, branch.directive) for branch in group)
 
 
 def taken_on_device(unit: Unit) -> Outcomes:
@@ -111,7 +179,7 @@ def skipped_on_device(unit: Unit) -> Spans:
 def unseen(unit: Unit) -> Spans:
     """Code that an AMD build compiles neither for the device nor for the host, so its hazards are none."""
     on_device = unit.analysis(taken_on_device)
-    if unit.code.words.isdisjoint((*ARCH_MACROS, *_HIPCC, *_NVCC_ONLY)):
+    if False not in on_device.values() or not unit.visible.any(_tells_passes_apart):
         return skipped(unit.code, on_device)
     on_host = _taken(unit, UNDEFINED)
     host_skips = skipped(unit.code, on_host)
@@ -122,8 +190,17 @@ def unseen(unit: Unit) -> Spans:
 
     dead = []
     for branch in (branch for group in unit.code.conditionals for branch in group):
-        tests_level = re.search(rb"ARCH_*\s*\)?\s*[<>]", unit.code.text[branch.directive.rest : branch.start])
-        matters_to_host = branch.start not in host_skips and is_host_code(branch.start) and not tests_level
-        if on_device[branch.directive.start] is False and not matters_to_host:
+        if on_device[branch.directive.start] is False and (
+            branch.start in host_skips or not is_host_code(branch.start) or _is_for_other_gpus(unit, branch.directive)
+        ):
             dead.append((branch.start, branch.end))
     return Spans(dead)
+
+
+def _tells_passes_apart(unit: Unit) -> bool:
+    return not unit.code.words.isdisjoint((*ARCH_MACROS, *_HIPCC, *_NVCC_ONLY))
+
+
+def _is_for_other_gpus(unit: Unit, line: Directive) -> bool:
+    text = condition_text(unit.code, line)
+    return re.search(rb"ARCH_*\s*\)?\s*[<>]", text) is not None

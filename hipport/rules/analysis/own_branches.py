@@ -54,11 +54,11 @@ def _outcomes(unit: Unit, known: KnownMacros, *, with_hipcc: bool) -> Outcomes:
     """The port keeps nvcc's macros defined, under other names, but for conditionals that have a branch for hipcc."""
     major, minor = unit.settings.compute_capability
     given = {**dict(zip(_OF_NVCC, (1, 1, major * 100 + minor * 10), strict=True)), **known}
-    taken = outcomes(unit.code, given, follow_defines=False)
+    taken = outcomes(unit.code, given)
     native = unit.analysis(native_conditions)
     if not with_hipcc or not any(native):
         return taken
-    stock = outcomes(unit.code, given | dict.fromkeys(_OF_NVCC, UNDEFINED), follow_defines=False)
+    stock = outcomes(unit.code, given | dict.fromkeys(_OF_NVCC, UNDEFINED))
     return {start: (stock if start in native else taken)[start] for start in taken}
 
 
