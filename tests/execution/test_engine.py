@@ -212,3 +212,10 @@ def test_fp8_has_the_format_of_its_generation(where, printed):
 def test_lockstep_shows_reliance_on_it():
     assert run("exchange_without_barrier", "cpu:gfx942", "wavefront.hip").status == 3
     assert_clean(run("exchange_without_barrier", "cpu:gfx942", "wavefront.hip", lockstep=True))
+
+
+@pytest.mark.parametrize("where", BOTH_VENDORS)
+@pytest.mark.parametrize("case", ["shift_values", "conversion_values"])
+def test_undefined_operations_give_what_the_vendors_instructions_give(case, where):
+    outcome = run(case, where, "undefined.cu")
+    assert (outcome.status, outcome.stdout) == (0, b"ok\n")

@@ -17,13 +17,15 @@ class Emitter:
         """Whether the block holds an operation for which the loops around it have to keep lanes together."""
         self.texts: dict[str, str] = {}
         """The string constants that the module needs, with their symbols."""
+        self.unclipped: dict[str, tuple[str, Value]] = {}
+        """For the block's conversions to a byte, the extension that the compiler omits and the register written."""
         self._types = types
         self._numbers = itertools.count()
 
     def next_block(self) -> "Emitter":
         """An empty emitter that shares this one's names and constants."""
         block = copy.copy(self)
-        block.lines, block.must_converge = [], False
+        block.lines, block.must_converge, block.unclipped = [], False, {}
         return block
 
     def text(self, text: str) -> Value:
@@ -70,15 +72,15 @@ class Emitter:
         # The host would pass whatever is in a register, and libraries do use an undefined value as DPP's fallback.
         if value.text in ("poison", "undef"):
             return Value(integer, "-1")
-        return self._resize(self._cast("bitcast", value, f"i{bit_width(value.type)}"), integer)
+        return self.resize(self._cast("bitcast", value, f"i{bit_width(value.type)}"), integer)
 
     def from_bits(self, bits: Value, type_: str) -> Value:
         if type_.startswith("ptr"):
             return self.compute(type_, f"inttoptr {bits} to {type_}")
-        return self._cast("bitcast", self._resize(bits, f"i{bit_width(type_)}"), type_)
+        return self._cast("bitcast", self.resize(bits, f"i{bit_width(type_)}"), type_)
 
-    def _resize(self, value: Value, integer: str) -> Value:
-        return self._cast("zext" if bit_width(value.type) < bit_width(integer) else "trunc", value, integer)
+    def resize(self, value: Value, integer: str, extend: str = "zext") -> Value:
+        return self._cast(extend if bit_width(value.type) < bit_width(integer) else "trunc", value, integer)
 
     def _cast(self, operation: str, value: Value, type_: str) -> Value:
         return value if value.type == type_ else self.compute(type_, f"{operation} {value} to {type_}")

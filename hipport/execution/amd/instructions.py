@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 
+from hipport.execution.amd import arithmetic
 from hipport.execution.amd.accesses import PRIVATE, SHARED, check, rewrite_access
 from hipport.execution.amd.emitter import POSITION, Emitter
 from hipport.execution.amd.inline_assembly import rewrite_assembly
@@ -38,10 +39,14 @@ def rewrite_instruction(out: Emitter, line: str, used: Container[str]) -> None:
         _call(out, result, rest)
     elif opcode in ("load", "store", "atomicrmw", "cmpxchg"):
         rewrite_access(out, result, opcode, rest, is_used=result in used)
-    elif opcode in ("fptosi", "fptoui"):
-        _float_to_integer(out, result, opcode, rest)
+    elif opcode in arithmetic.SHIFTS and arithmetic.may_be_oversized((operands := arithmetic.shift_operands(rest))[1]):
+        out.assign(result, arithmetic.shift(out, opcode, *operands))
+    elif opcode in arithmetic.CONVERSIONS and arithmetic.has_conversion((cast := arithmetic.cast_operands(rest))[1]):
+        arithmetic.to_integer(out, result, opcode, *cast)
+    elif opcode in ("zext", "sext") and out.unclipped:
+        arithmetic.extend(out, result, opcode, rest)
     elif opcode in ("udiv", "sdiv", "urem", "srem"):
-        _divide(out, result, opcode, rest)
+        arithmetic.divide(out, result, opcode, rest)
     elif opcode == "inttoptr" and address_space(rest) in (SHARED, PRIVATE):
         function = "hipport_amd_shared_pointer" if address_space(rest) == SHARED else "hipport_amd_private_pointer"
         out.assign(result, out.call(function, out.to_bits(typed(rest.rpartition(" to ")[0]), "i32"), returns="ptr"))
@@ -72,6 +77,9 @@ def _call(out: Emitter, name: str, text: str) -> None:
         out.call(_symbol(function), POSITION)
     elif re.fullmatch(_DIFFERENT_ON_HOST, function) and not re.match(_WITHOUT_EFFECT, function):
         _call_engine(out, result, function, arguments, across_lanes=False)
+    elif rounding := re.fullmatch(arithmetic.ROUNDINGS, function):
+        whole = out.call(f"llvm.{rounding[1]}.{rounding[2]}", arguments[0], returns=arguments[0].type)
+        arithmetic.to_integer(out, name, "fptosi", whole, result.type)
     elif function.startswith("llvm.canonicalize."):
         out.assign(name, arguments[0])
     elif not re.match(_WITHOUT_EFFECT, function):
@@ -112,37 +120,3 @@ def _carrier(type_: str, across_lanes: bool) -> str:
     if type_ == "void" or (not across_lanes and type_.startswith(("ptr", "float", "double"))):
         return type_
     return "i64" if across_lanes or bit_width(type_) > 32 else "i32"
-
-
-def _float_to_integer(out: Emitter, result: str, opcode: str, text: str) -> None:
-    """Out of range the result is undefined in C++, but programs rely on GPUs saturating, and on NaN giving 0."""
-    source, _, integer = text.rpartition(" to ")
-    value = typed(source)
-    if integer.startswith("<") or bit_width(integer) > 64:
-        out.add(f"{opcode} {text}", result)
-        return
-    if value.type in ("half", "bfloat"):
-        value = out.compute("float", f"fpext {value} to float")
-    if bit_width(integer) > 32:
-        whole = out.call(f"hipport_amd_{opcode}_{value.type}", value, returns="i64")
-    else:
-        whole = out.call(f"llvm.{opcode}.sat.i32.f{bit_width(value.type)}", value, returns="i32")
-    out.assign(result, out.from_bits(whole, integer))
-
-
-def _divide(out: Emitter, result: str, opcode: str, text: str) -> None:
-    """A GPU gives some value for a division by zero or an overflow, where the host would end the program."""
-    first, divisor = split_list(text.removeprefix("exact "))
-    dividend = typed(first)
-    integer = dividend.type
-    if integer.startswith("<") or re.fullmatch(r"[1-9]\d*", divisor):
-        out.add(f"{opcode} {text}", result)
-        return
-    is_unsafe = out.compute("i1", f"icmp eq {integer} {divisor}, 0")
-    if opcode.startswith("s"):
-        is_lowest = out.compute("i1", f"icmp eq {dividend}, {-(1 << bit_width(integer) - 1)}")
-        overflows = out.compute("i1", f"icmp eq {integer} {divisor}, -1")
-        overflows = out.compute("i1", f"and {overflows}, {is_lowest.text}")
-        is_unsafe = out.compute("i1", f"or {is_unsafe}, {overflows.text}")
-    safe = out.compute(integer, f"select {is_unsafe}, {integer} 1, {integer} {divisor}")
-    out.add(f"{opcode} {dividend}, {safe.text}", result)
