@@ -1,0 +1,92 @@
+"""python -m tools.generate"""
+
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import click
+
+from hipport.errors import HipportError
+from hipport.execution.places import parse_place
+from tools.generate.formulas import all_recipes
+from tools.generate.judging import Verdict, judge
+from tools.generate.kernels import draw_kernel
+from tools.generate.running import Source
+from tools.generate.shrinking import shrink
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--kernels", "count", type=click.IntRange(1), default=250, help="How many to generate.")
+@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--reference", type=click.Choice(["cpu:cuda", "nvidia"]), default="cpu:cuda", help="Runs the original.")
+@click.option("--on", "places", multiple=True, default=["cpu:gfx942", "cpu:gfx1100"], help="Is compared with it.")
+@click.option("--only", default="", metavar="PATTERN", help="Use the recipes in whose name this regex is found.")
+@click.option("--examples", type=click.IntRange(0), default=2, help="Differences to shrink and show for each recipe.")
+def main(count: int, seed: int, reference: str, places: Sequence[str], only: str, examples: int) -> None:
+    """Compare generated CUDA kernels with their ports. Exits 1 if one differs without a warning."""
+    try:
+        original, targets = parse_place(reference), [parse_place(place) for place in dict.fromkeys(places)]
+        if not (recipes := [recipe for recipe in all_recipes() if re.search(only, recipe.name)]):
+            raise HipportError(f"no recipe's name matches {only}")
+        kernels = [draw_kernel(recipes, seed, number) for number in range(count)]
+        with click.progressbar(judge(kernels, original, targets), count * len(targets), file=sys.stderr) as progress:
+            verdicts = list(progress)
+        unexplained = _by_recipe(verdicts)
+        for verdict in shrink([each for found in unexplained.values() for each in found[:examples]], original):
+            click.echo(describe(verdict))
+    except (HipportError, re.error) as error:
+        raise click.UsageError(str(error)) from error
+    click.echo(summarize(verdicts))
+    raise SystemExit(bool(unexplained))
+
+
+def _by_recipe(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
+    """The differences without a warning, each kernel once."""
+    found = defaultdict(list)
+    for verdict in {each.kernel.name: each for each in verdicts if each.is_unexplained}.values():
+        step = verdict.difference and verdict.difference.step
+        found[(step.recipe or "an input") if step else "a failed build or run"].append(verdict)
+    return found
+
+
+def describe(verdict: Verdict) -> str:
+    lines = [
+        f"// On {verdict.place}: {verdict.difference.description if verdict.difference else 'agrees'}",
+        *(f"// {report.message} [{report.kind}]" for report in verdict.port.reports),
+        f"// The whole program: {Source([verdict.kernel]).path}",
+        verdict.kernel.text,
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def summarize(verdicts: Sequence[Verdict]) -> str:
+    """Counts kernels, whatever the place."""
+
+    def tally(label: str, chosen: Iterable[Verdict], keys: Callable[[Verdict], Iterable[str]]) -> str:
+        pairs = {(verdict.kernel.name, key) for verdict in chosen for key in keys(verdict)}
+        parts = ", ".join(f"{key} {count}" for key, count in sorted(Counter(key for _, key in pairs).items()))
+        return f"{len({name for name, _ in pairs})} {label}" + f" ({parts})" * bool(parts)
+
+    def rules(verdict: Verdict) -> list[str]:
+        return [finding.rule for finding in verdict.port.warnings]
+
+    def kinds(verdict: Verdict) -> list[str]:
+        return [report.kind for report in verdict.port.reports]
+
+    differing = {verdict.kernel.name for verdict in verdicts if verdict.difference}
+    recipe_of = {each.kernel.name: recipe for recipe, found in _by_recipe(verdicts).items() for each in found}
+    agreeing = [verdict for verdict in verdicts if verdict.kernel.name not in differing]
+    unexplained = [verdict for verdict in verdicts if verdict.is_unexplained]
+    lines = [
+        f"{len({verdict.kernel.name for verdict in verdicts})} kernels",
+        tally("have a warning", verdicts, rules),
+        tally("differ and have a warning", (verdict for verdict in verdicts if verdict.difference), rules),
+        tally("agree and have a report from the engine", agreeing, kinds),
+        tally("differ without a warning", unexplained, lambda verdict: [recipe_of[verdict.kernel.name]]),
+    ]
+    return "\n  ".join(lines)
+
+
+if __name__ == "__main__":
+    main()

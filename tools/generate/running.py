@@ -1,0 +1,118 @@
+"""Puts kernels into one program, and runs it somewhere."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import NamedTuple
+
+import jinja2
+
+from hipport.errors import BuildError, HipportError
+from hipport.execution.engines import engine_for
+from hipport.execution.places import Place
+from hipport.execution.program import BuiltProgram, Extras, Program, Report, RunOptions
+from hipport.project.atomic import write_atomically
+from hipport.text.findings import Finding, Severity
+from hipport.toolchain.cache import cache_dir
+from tools.generate.kernels import BLOCK_SIZES, BLOCKS, MAX_OFFSET, Kernel
+from tools.generate.kinds import KINDS
+
+CELL_BYTES = 8
+ROW_CELLS = BLOCKS * max(BLOCK_SIZES)
+ROW_BYTES = ROW_CELLS * CELL_BYTES
+_OPTIONS = ("-std=c++17", "-arch=sm_80", "--expt-relaxed-constexpr", "-w")
+
+
+class Outcome(NamedTuple):
+    """Of one kernel on one place."""
+
+    rows: bytes = b""
+    """One for each step."""
+    failure: str = ""
+    """Why there are none: the compiler's error, or what stopped the run."""
+    warnings: tuple[Finding, ...] = ()
+    """The porter's warnings and errors in the kernel and in what it calls."""
+    reports: tuple[Report, ...] = ()
+
+
+class Source:
+    """A file that stays, so that the engine can keep its builds and a line can be looked up."""
+
+    def __init__(self, kernels: Sequence[Kernel]) -> None:
+        used = {kind for kernel in kernels for kind in kernel.inputs}
+        template = Path(__file__).with_name("program.cu.j2").read_text()
+        text = jinja2.Template(template, trim_blocks=True, lstrip_blocks=True).render(
+            kernels=kernels,
+            headers=sorted({header for kernel in kernels for header in kernel.headers}),
+            inputs=[(seed, kind) for seed, kind in enumerate(KINDS.values()) if kind in used],
+            input_count=ROW_CELLS + MAX_OFFSET,
+            rows=max(len(kernel.steps) for kernel in kernels),
+            row_cells=ROW_CELLS,
+            blocks=BLOCKS,
+        )
+        self.path = cache_dir() / "generate" / f"{sha256(text.encode()).hexdigest()[:16]}.cu"
+        if not self.path.exists():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path, text.encode())
+        self._kernels = kernels
+        self._starts = [n for n, line in enumerate(text.split("\n"), 1) if re.fullmatch(r"namespace k\w+ \{", line)]
+
+    def owners(self, lines: Iterable[int]) -> set[str]:
+        """The names of the kernels to which these lines belong."""
+        found = ((bisect_right(self._starts, line) - 1, line) for line in lines)
+        return {
+            self._kernels[index].name
+            for index, line in found
+            if index >= 0 and line <= self._starts[index] + self._kernels[index].text.count("\n")
+        }
+
+
+def run_kernels(kernels: Sequence[Kernel], place: Place) -> dict[str, Outcome]:
+    """By name. An AMD place ports the program first, as `hipport run` does. One kernel's failure spares the others."""
+    if not kernels:
+        return {}
+    source = Source(kernels)
+    try:
+        built = engine_for(place).build(Program((source.path,), _OPTIONS), Extras())
+    except BuildError as error:
+        failed = _blamed(source, str(error))
+        return failed | run_kernels([kernel for kernel in kernels if kernel.name not in failed], place)
+    outcomes = _run(built, kernels)
+    for finding in built.findings:
+        if finding.severity is not Severity.NOTE and Path(finding.path).name == source.path.name:
+            for name in source.owners((finding.line, *finding.other_lines)):
+                outcomes[name] = outcomes[name]._replace(warnings=(*outcomes[name].warnings, finding))
+    return outcomes
+
+
+def _blamed(source: Source, messages: str) -> dict[str, Outcome]:
+    """An error in a header is followed by notes that lead to the kernel."""
+    failed: dict[str, Outcome] = {}
+    for message in re.split(r"(?m)^(?=.*\b(?:error|warning)\b)", messages):
+        head = message.partition("\n")[0]
+        lines = re.findall(rf"{re.escape(source.path.name)}[:(](\d+)", message) if "error" in head else []
+        for name in source.owners(map(int, lines)):
+            failed.setdefault(name, Outcome(failure=f"does not build: {head}"))
+    if not failed:
+        raise HipportError(f"{source.path} does not build:\n{messages}")
+    return failed
+
+
+def _run(built: BuiltProgram, kernels: Sequence[Kernel]) -> dict[str, Outcome]:
+    outcomes: dict[str, Outcome] = {}
+    while len(outcomes) < len(kernels):
+        with NamedTemporaryFile(prefix="hipport-generate-") as output:
+            options = RunOptions((str(len(outcomes)), output.name), capture=True, jobs=1)
+            run = engine_for(built.place).run(built, options)
+            for kernel in kernels[len(outcomes) :]:
+                reports = tuple(report for report in run.reports if report.kernel.startswith(f"{kernel.name}::"))
+                if rows := output.read(len(kernel.steps) * ROW_BYTES):
+                    outcomes[kernel.name] = Outcome(rows, reports=reports)
+                    continue
+                last_words = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+                outcomes[kernel.name] = Outcome(failure=last_words or f"exit status {run.status}", reports=reports)
+                break
+    return outcomes
