@@ -36,20 +36,17 @@ from hipport.rules.analysis.branches import (
     skipped_on_device,
     taken_on_device,
 )
+from hipport.rules.flow.flows import flow_of_fragment, flows_of
+from hipport.rules.flow.graph import Does, Flow
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.directives import Branch, Conditional
 from hipport.syntax.scopes import Function
-from hipport.syntax.spans import Spans, blank, starting_in
+from hipport.syntax.spans import Spans, starting_in
 from hipport.text.edits import Edit
 from hipport.text.findings import Finding
 
-# Statements that compute nothing, and what is left of a declaration that has lost its uses.
-_NO_WORK = rb"""(?x)
-    \b(?:assert|static_assert|printf|abort|(?:__|__builtin_|hipport::)(?:trap|brkpt))\b[^;]*;?
-  | \b[A-Z_]*(?:UNUSED|ASSERT|TRAP|UNSUPPORTED|NO_DEVICE_CODE)\w*[^;]*;?
-  | \breturn\b[\s\d.fFuU(){}-]*(?:false|true|nullptr|\w+\s*[({]\s*0?\s*[)}])?\s*; | \(\s*void\s*\)\s*\w+\s*; | [\s;{}]
-"""
+_EFFECTS = (Does.STORE, Does.POLL, Does.BARRIER, Does.CROSS_LANES, Does.FENCE, Does.LAUNCH)
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -57,7 +54,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         taken = next((branch for branch in group if unit.analysis(taken_on_device)[branch.directive.start]), None)
         if any(unit.analysis(taken_on_device)[branch.directive.start] is None for branch in group):
             continue
-        kernel = _emptied_kernel(unit, group, taken)
+        kernel = _emptied_kernel(unit, group)
         if not kernel and not (taken and _is_blocked(unit, taken)):
             continue
         others = [branch for branch in group if branch is not taken and _does_work(unit, branch)]
@@ -104,32 +101,44 @@ def _is_blocked(unit: Unit, branch: Branch) -> bool:
 
 
 def _does_work(unit: Unit, branch: Branch) -> bool:
-    text = unit.code.text[branch.start : branch.end]
-    if re.search(rb"#\s*error\b", text):
+    """Whether a branch is seen to. Where it defines functions or macros, their bodies count."""
+    span = branch.start, branch.end
+    if any(line.keyword == b"error" for line in starting_in(unit.code.directives, span, lambda line: line.start)):
         return False
-    # In a branch that defines functions or macros, their bodies count and their heads do not.
-    bodies = [item.body for item in unit.scopes.functions_in(branch.start, branch.end) if item.is_defined]
-    macros = starting_in(unit.code.macros, (branch.start, branch.end), lambda macro: macro.start)
-    bodies += [(item.body, item.end) for item in macros]
-    texts = [unit.code.text[start:end] for start, end in bodies] or [unit.code.statements[branch.start : branch.end]]
-    return any(re.sub(_NO_WORK, b"", text) for text in texts)
+    functions = [item for item in unit.scopes.functions_in(*span) if item.is_defined]
+    answers = [_works(flow) for function in functions for flow in unit.analysis_of(flows_of, function)]
+    for macro in starting_in(unit.code.macros, span, lambda macro: macro.start):
+        if unit.code.text[slice(*(body := (macro.body, macro.end)))].strip():
+            flow = flow_of_fragment(unit, body, b"return") or flow_of_fragment(unit, body)
+            answers.append(_works(flow) if macro.parameters else not (flow and flow.each(Does.STOP)))
+    if not functions and unit.code.statements[slice(*span)].strip():
+        flow = flow_of_fragment(unit, span)
+        answers += [_works(flow), bool(flow and flow.declares and not flow.each(Does.STOP))]
+    return any(answers)
 
 
-def _emptied_kernel(unit: Unit, group: Conditional, taken: Branch | None) -> Function | None:
-    """The kernel around a conditional, if it stores and calls nothing once the untaken branches are gone."""
-    kernel = unit.scopes.function_at(group[0].directive.start)
-    if kernel is None or not kernel.is_kernel or (taken and _does_work(unit, taken)):
+def _works(flow: Flow | None) -> bool | None:
+    """None if that cannot be told: a call in capitals that the project does not define may be any macro."""
+    if flow is None:
         return None
-    return kernel if unit.analysis_of(_is_empty, kernel) else None
+    calls = [step.name for step in flow.each(Does.CALL)]
+    gives_value = any(step.term.number is None and step.entry is flow.steps[0] for step in flow.each(Does.RETURN))
+    if gives_value or any(map(flow.each, _EFFECTS)) or not all(name.isupper() for name in calls):
+        return True
+    return None if calls else False
 
 
-def _is_empty(unit: Unit, kernel: Function) -> bool:
-    first, last = kernel.body
-    text = blank(unit.code.statements[first:last], unit.analysis(skipped_on_device).within(first, last))
-    if b"__builtin_trap" in text or first in unit.analysis(skipped_on_device):
-        return False
-    text = re.sub(rb"\bif\s*\([^;{}]*\)|\b(?:const\s+)?\w+[\s*&]+\w+\s*=[^;]*;", b"", text)
-    return not re.sub(_NO_WORK, b"", text)
+def _emptied_kernel(unit: Unit, group: Conditional) -> Function | None:
+    """The kernel around a conditional, if it is seen to do nothing once the untaken branches are gone."""
+    kernel = unit.scopes.function_at(group[0].directive.start)
+    if kernel is None or not kernel.is_kernel or kernel.body[0] in unit.analysis(skipped_on_device):
+        return None
+    is_made_to_trap = unit.code.after(kernel.body[0] + 1).text == b"__builtin_trap"
+    return (
+        None
+        if is_made_to_trap or any(_works(flow) is not False for flow in unit.analysis_of(flows_of, kernel))
+        else kernel
+    )
 
 
 def _switch(unit: Unit, group: Conditional, chosen: Branch) -> list[Edit]:

@@ -15,104 +15,132 @@ if (threadIdx.x == 0) is_last = (__threadfence(), hipport::acquired(atomicInc(&f
 
 That covers what this thread wrote, and what its block wrote before a barrier. hipport cannot see that nothing else is
 handed over, so this stays a warning until the source has a `__threadfence()` after its stores. A flag or a lock
-that one function both waits on and sets is reported and not changed.
+that a kernel both waits on and sets is reported and not changed.
 """
 
-import re
 from collections.abc import Iterator
 
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.flows import analysed, has_unknown_callers
+from hipport.rules.flow.graph import Does, Flow, Step
+from hipport.rules.flow.hazards import Hazard, findings
+from hipport.rules.flow.terms import COMPARISONS, Term, slot
+from hipport.rules.flow.threads import Threads
+from hipport.rules.flow.waits import waits
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.code import Call
-from hipport.syntax.scopes import Function
-from hipport.text.findings import Finding
+from hipport.text.edits import Edit
+from hipport.text.findings import Finding, Severity
 
-_COUNTERS = (b"atomicInc", b"atomicAdd")
-_CAST = rb"\w+_cast\s*<[^()]*>|\([\w\s:]+\*[\s*]*\)|\(\s*\w+\s*\)(?=\s*[&\w(])|\bthis\s*->"
+_COUNTERS = (b"atomicInc", b"atomicAdd", b"atomicDec", b"atomicSub")
+_CARRYING = ("cast", "+", "-", "%", "choice", "warp vote")
+_UNIFORM = made_of.GRID | made_of.INPUT | made_of.SETTING
+_COUNTER = (
+    "blocks hand over data through this atomic with no fence, so the last may read stale values; {}add "
+    "__threadfence() after the stores"
+)
+_FLAG = (
+    "other blocks wait for this store and may then read stale data; put __threadfence() before it and after the wait"
+)
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    yield from _counters(unit)
-    yield from _flags(unit)
+    return findings(unit, _hazards)
 
 
-def _flags(unit: Unit) -> Iterator[Finding]:
-    """An atomic that sets a flag or frees a lock which the same function waits on."""
-    code = unit.code
-    for signal in code.calls(b"atomicExch"):
-        function = unit.scopes.function_at(signal.name.start)
-        flag = _variable(code.text[slice(*signal.arguments[0])]) if signal.arguments else None
-        if function is None or flag is None or code.before(signal.name.start).text not in (b";", b"{", b"}", b")"):
+def _hazards(unit: Unit) -> Iterator[Hazard]:
+    for flow in unit.analysis(analysed).roots:
+        if flow.each(Does.POLL):
+            unfenced = _unfenced(flow)
+            yield from _counters(unit, flow, unfenced)
+            yield from _flags(unit, flow, unfenced)
+
+
+def _unfenced(flow: Flow) -> dict[Step, Step]:
+    """For each store to global memory, the last one before it that needs a fence and has had none."""
+    found: dict[Step, Step] = {}
+    pending: Step | None = None
+    is_fenced = False
+    for step in flow.steps:
+        if step.does is Does.FENCE:
+            pending, is_fenced = None, True
+        elif step.does is Does.STORE and not step.term.sources & made_of.SHARED:
+            found |= {step: pending} if pending else {}
+            # AMD writes a volatile store through its caches. A fence is taken to be meant for the atomics before it.
+            is_volatile = step.term.type.element and step.term.type.element.is_volatile
+            if not is_volatile and not (step.name and (is_fenced or pending)):
+                pending = step
+    return found
+
+
+def _flags(unit: Unit, flow: Flow, unfenced: dict[Step, Step]) -> Iterator[Hazard]:
+    found = unit.analysis_of(waits, flow)
+    awaited, polls = {slot(wait.address) for wait in found}, {wait.poll for wait in found}
+    for signal, store in unfenced.items() if found else ():
+        is_data = not store.name and slot(store.term) not in awaited
+        if is_data and slot(signal.term) in awaited and signal.operands[-1] not in polls:
+            yield Hazard(signal, _FLAG)
+
+
+def _counters(unit: Unit, flow: Flow, unfenced: dict[Step, Step]) -> Iterator[Hazard]:
+    for step, counts_blocks in _compared(flow).items():
+        store = unfenced.get(step)
+        if not counts_blocks:
+            threads = unit.analysis(Threads).reaching(step, is_flat=True)
+            if not store or slot(store.term) not in flow.slots_read or max(map(int.bit_count, threads)) != 1:
+                continue
+        if not store and (flow.is_kernel or flow.last(Does.FENCE, step.index)):
             continue
-        if unit.analysis_of(_first_fence, function) is None and flag in unit.analysis_of(_awaited, function):
-            message = (
-                f"other blocks wait on {flag.decode()} and may then read stale data; put __threadfence() before "
-                "this atomic and after the wait"
-            )
-            yield unit.warning(signal.name.start, message)
+        if not store and has_unknown_callers(unit, flow):
+            yield Hazard(step, "this atomic finds the last block, so its callers need a fence before it", Severity.NOTE)
+        else:
+            repair = _fenced(step) if step.expansion.unit is unit else ()
+            advice = "the port fences the atomic, but " if repair else ""
+            yield Hazard(step, _COUNTER.format(advice), repair=repair, needs=("ordering.h",))
 
 
-def _variable(address: bytes) -> bytes | None:
-    """The variable that an address is made from, behind its casts."""
-    name = re.search(rb"\w+", re.sub(_CAST, b"", address))
-    return name[0] if name else None
+def _compared(flow: Flow) -> dict[Step, bool]:
+    """The counters whose results are tested for being the last, and whether that is by the size of the grid."""
+    stores = flow.each(Does.STORE)
+    counters = (step for step in stores if step.name in _COUNTERS and not step.term.sources & made_of.SHARED)
+    tickets = {step.operands[-1]: (step, _is_grid(step.operands[0]) and step.name == b"atomicInc") for step in counters}
+    if not tickets:
+        return {}
+    _carry(flow, tickets, {})
+    passed = (step for step in stores if step.term.sources & made_of.SHARED and step.operands[0] in tickets)
+    _carry(flow, tickets, {slot(step.term): tickets[step.operands[0]] for step in passed})
+    found: dict[Step, bool] = {}
+    for term in (term for term in flow.terms.all if term.op in COMPARISONS):
+        for mine, other in (term.parts, term.parts[::-1]):
+            if mine in tickets and not other.sources & ~_UNIFORM:
+                step, by_grid = tickets[mine]
+                is_first = other.number == 0 and mine is step.operands[-1]
+                if by_grid or _is_grid(other) or (term.op in ("==", "!=") and not is_first):
+                    found[step] = found.get(step) or by_grid or _is_grid(other)
+    return found
 
 
-def _first_fence(unit: Unit, function: Function) -> int | None:
-    return next((match.start() for match in unit.code.find(rb"\b__threadfence", function.body)), None)
+def _is_grid(term: Term) -> bool:
+    return bool(term.sources & made_of.GRID) and not term.sources & ~_UNIFORM
 
 
-def _awaited(unit: Unit, function: Function) -> set[bytes]:
-    """The words in the conditions of a function's `while` loops, but for those that belong to one block."""
-    code = unit.code
-    loops = code.calls(b"while", within=function.body)
-    shared = {word for match in code.find(rb"__shared__[^;]*", function.body) for word in code.words_in(*match.span())}
-    return {word for loop in loops for word in code.words_in(loop.opening, loop.closing)} - shared
+def _carry(
+    flow: Flow, tickets: dict[Term, tuple[Step, bool]], kept: dict[tuple[Term | bytes, ...], tuple[Step, bool]]
+) -> None:
+    """Add the terms that are made from a counter's result, directly or through the shared variables in `kept`."""
+    for term in flow.terms.all:
+        if term.op in ("load", "poll") and kept and (ticket := kept.get(slot(term.parts[0]))):
+            tickets[term] = ticket
+        elif term.op in _CARRYING and (ticket := next(filter(None, map(tickets.get, term.parts)), None)):
+            tickets[term] = ticket[0], ticket[1] or any(map(_is_grid, term.parts))
 
 
-def _counters(unit: Unit) -> Iterator[Finding]:
-    code = unit.code
-    for call in code.calls(*_COUNTERS) if b"gridDim" in code.words else ():
-        function = unit.scopes.function_at(call.name.start)
-        if function is None or code.directive_at(call.name.start) or not _finds_last_block(unit, function, call):
-            continue
-        fence = unit.analysis_of(_first_fence, function)
-        if fence is None or fence > call.name.start:
-            edits = (
-                unit.insert(call.name.start, "(__threadfence(), hipport::acquired("),
-                unit.insert(call.closing + 1, "))"),
-            )
-            message = (
-                "blocks hand over data through this atomic with no fence, so the last may read stale values; the port "
-                "fences the atomic, but add __threadfence() after the stores"
-            )
-            yield unit.warning(call.name.start, message, *edits, needs=["ordering.h"])
+def _fenced(step: Step) -> tuple[Edit, ...]:
+    unit = step.expansion.unit
+    for stretch, start, end in step.written():
+        if stretch.unit is unit:
+            return unit.insert(start, "(__threadfence(), hipport::acquired("), unit.insert(end, "))")
+    return ()
 
 
-def _finds_last_block(unit: Unit, function: Function, call: Call) -> bool:
-    """Whether the atomic's result is compared with the number of blocks."""
-    code = unit.code
-    before = code.before(call.name.start)
-    compared = code.match(rb"[\s)+1]*(?:==|>=)\s*\(?\s*(\w+)", call.closing + 1)
-    if compared and compared[1] in unit.analysis_of(_block_counts, function):
-        return True
-    target = re.search(rb"(\w+)(?:\[\w*\])?\s*$", code.text[max(0, before.start - 80) : before.start])
-    if before.text != b"=" or target is None:
-        return False
-    return unit.analysis_of(_last_comparisons, function).get(target[1], -1) >= call.closing
-
-
-def _block_counts(unit: Unit, function: Function) -> set[bytes]:
-    """The names that stand for the number of blocks."""
-    pattern = rb"\b(\w++)\s*=\s*gridDim\.\w(?:\s*\*\s*gridDim\.\w)*\s*(?:-\s*1\s*)?;"
-    return {b"gridDim", *(match[1] for match in unit.code.find(pattern, function.body))}
-
-
-def _last_comparisons(unit: Unit, function: Function) -> dict[bytes, int]:
-    """Where each variable is last compared with the number of blocks."""
-    counts = unit.analysis_of(_block_counts, function)
-    found = unit.code.find(rb"\b(\w++)(?=[\s\[\]0)+1]*(?:==|>=|!=)\s*\(?\s*(\w+))", function.body)
-    return {match[1]: match.start() for match in found if match[2] in counts}
-
-
-RULE = Rule("block-handover", check, __doc__, (*_COUNTERS, b"atomicExch"))
+RULE = Rule("block-handover", check, __doc__)

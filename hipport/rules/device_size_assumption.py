@@ -14,44 +14,126 @@ becomes, by hand,
 int blocks = std::min(properties.multiProcessorCount * 4, 1023);
 ```
 
-A launch is reported only if its sizes are written as numbers. Use a grid-stride loop where a size can be that large.
+A test that ends in `abort`, `exit` or `throw` counts as an assertion. A launch is reported only if its sizes are
+constants. Use a grid-stride loop where a size can be that large.
 """
 
 from collections.abc import Iterator
 
 from hipport.rules.analysis.launches import launches
-from hipport.rules.analysis.origins import Mentions, comes_from
-from hipport.rules.analysis.values import constant
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.flows import flows_of, live_functions
+from hipport.rules.flow.graph import Does, Step
+from hipport.rules.flow.hazards import Hazard, findings
+from hipport.rules.flow.ranges import MOST_MULTIPROCESSORS, value_range
+from hipport.rules.flow.terms import Term, comparisons, plain
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.expressions import evaluate
-from hipport.text.findings import Finding
+from hipport.syntax.lexer import Span
+from hipport.syntax.scopes import Function
+from hipport.text.findings import Finding, Severity
 
-_COUNT = Mentions(rb"multiProcessorCount")
+_COUNT = frozenset(
+    (b"multiProcessorCount", b"cudaDevAttrMultiProcessorCount", b"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT")
+)
+_DEEPEST = 4
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    code = unit.code
-    for call in code.calls(b"assert") if b"multiProcessorCount" in code.words else ():
-        function = unit.scopes.function_at(call.name.start)
-        bound = code.match(rb"([^<>;]*)<=?([^<>&|;]*)\)\s*;", call.opening + 1)
-        if function is None or bound is None or not comes_from(unit, function, bound.span(1), _COUNT):
-            continue
-        if (limit := constant(unit, bound[2], call.opening)) is not None:
-            message = (
-                f"{code.shown(*bound.span(1))} grows with the number of multiprocessors, 304 on an MI300X against "
-                f"132 on an H100, and may pass {limit}; cap it"
-            )
-            yield unit.warning(call.name.start, message)
+    return findings(unit, _hazards)
+
+
+def _hazards(unit: Unit) -> Iterator[Hazard]:
+    for function in dict.fromkeys((*_counting(unit), *_launching_constants(unit))):
+        for flow in filter(None, unit.analysis_of(flows_of, function)):
+            for step in flow.each(Does.STOP):
+                yield from _bounds(step)
+            for step in flow.each(Does.LAUNCH):
+                yield from _sizes(step)
+
+
+def _givers(unit: Unit) -> set[bytes]:
+    """The functions and macros of one source that ask for the count."""
+    tokens = unit.code.occurrences(*_COUNT)
+    macros = (unit.code.macro_at(token.start) for token in tokens)
+    functions = (unit.scopes.function_at(token.start) for token in tokens)
+    return {macro.name for macro in macros if macro} | {function.name.text for function in functions if function}
+
+
+def _counting(unit: Unit) -> list[Function]:
+    """Host code is read only where it may matter."""
+    words = _COUNT | unit.visible.among(_givers, unit.code.words)
+    if words.isdisjoint(unit.code.words):
+        return []
+    return [item for item in unit.analysis(live_functions) if not words.isdisjoint(unit.code.words_in(*item.body))]
+
+
+def _launching_constants(unit: Unit) -> Iterator[Function]:
     for launch in unit.analysis(launches):
-        if len(launch.configuration) < 2:
-            continue
-        blocks, threads = (evaluate(code.text[start:end], lambda _: None) for start, end in launch.configuration[:2])
+        function = unit.scopes.function_at(launch.opening[0])
+        if function and launch.configuration and not _names_parameter(unit, function, launch.configuration[0]):
+            yield function
+
+
+def _initialisers(unit: Unit, function: Function) -> dict[bytes, Span]:
+    found = unit.code.find(rb"\b(\w++)\s*+(?==(?!=)|[({])(?=([^;]{0,200}))", function.body)
+    return {match[1]: match.span(2) for match in reversed(list(found))}
+
+
+def _names_parameter(unit: Unit, function: Function, span: Span) -> bool:
+    """Whether an expression, or the first value of a variable in it, names a parameter of its function."""
+    code = unit.code
+    declared = (
+        code.text[slice(*item)].partition(b"=")[0].replace(b"*", b" ").split()
+        for item in code.split(*function.parameters)
+    )
+    parameters = {words[-1].lstrip(b"&") for words in declared if words}
+    words, values = code.words_in(*span), unit.analysis_of(_initialisers, function)
+    for _ in range(_DEEPEST):
+        if not parameters.isdisjoint(words):
+            return True
+        words = {word for name in words if name in values for word in code.words_in(*values[name])}
+    return False
+
+
+def _bounds(stop: Step) -> Iterator[Hazard]:
+    if (guard := stop.inside) is None:
+        return
+    for op, size, bound in comparisons(guard.term, not guard.holds):
+        limit = plain(bound).number
+        if (
+            op in ("<", "<=")
+            and limit is not None
+            and _grows(size)
+            and value_range(size, guard)[1] > limit - (op == "<")
+        ):
+            message = (
+                f"this bounds a size by {limit} that grows with the number of multiprocessors, {MOST_MULTIPROCESSORS} "
+                "on an MI300X against 132 on an H100; cap it"
+            )
+            yield Hazard(guard, message)
+
+
+def _grows(term: Term, depth: int = 0) -> bool:
+    if not term.sources & made_of.MULTIPROCESSORS or term.op == "%" or depth > 3 * _DEEPEST:
+        return False
+    parts = term.parts[:1] if term.op in ("/", "-", ">>") else term.parts
+    return not parts or any(_grows(part, depth + 1) for part in parts)
+
+
+def _sizes(launch: Step) -> Iterator[Hazard]:
+    for blocks, threads in zip(*map(_axes, launch.operands), strict=False) if len(launch.operands) == 2 else ():
         if blocks and threads and blocks * threads >= 1 << 32:
             message = (
                 f"HIP refuses {blocks * threads:,} threads along one axis; use fewer blocks and a grid-stride loop"
             )
-            yield unit.error(launch.opening[0], message)
+            yield Hazard(launch, message, Severity.ERROR)
+
+
+def _axes(size: Term) -> list[int | None]:
+    size = plain(size)
+    given = dict(zip(size.name.split(b","), size.parts[1:], strict=True)) if size.op == "record" else {b"x": size}
+    return [plain(given[axis]).number if axis in given else None for axis in (b"x", b"y", b"z")]
 
 
 RULE = Rule("device-size-assumption", check, __doc__)

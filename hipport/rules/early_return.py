@@ -1,8 +1,9 @@
-"""Some warps leave a kernel while the others go on to a barrier.
+"""Some threads leave a function while the others go on to a barrier.
 
-On 64-lane targets two warps share a wavefront, and a warp that returns is only half of one. The compiler may then run
-the other half first, through the barrier, and the stores of the leaving half after it. Where the `return` ends a plain
-`if`, hipport moves it behind a point where the halves meet, which keeps the meaning:
+Threads that return are only part of a wavefront, and on 64-lane targets even a whole warp is only half of one. The
+compiler may then run the rest first, through the barrier, and the stores of those that leave after it. Where the
+`return` ends a branch of an `if` that all threads reach, hipport moves it behind a point where they meet, which keeps
+the meaning:
 
 ```cuda
 if (warp != 0) { partial[threadIdx.x] = sum; return; }
@@ -17,133 +18,115 @@ becomes
 __syncthreads();
 ```
 
-Any other return that depends on the warp is a warning: let those threads reach the barrier too. A bounds check, which
-depends on the thread's place in the grid and stores nothing, is not reported. Barriers are followed one call deep.
-A function that cannot be parsed gets a note that says so.
+Any other way past a barrier is a warning, if the threads that take it store what the kernel reads: let them reach the
+barrier too. A bounds check, which depends on the thread's place in the grid and stores nothing, is not reported.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import takewhile
 
-from hipport.rules.analysis.branches import skipped_on_device
-from hipport.rules.analysis.origins import Mentions, comes_from
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.flows import analysed
+from hipport.rules.flow.graph import Does, Flow, Step
+from hipport.rules.flow.hazards import Hazard, findings
+from hipport.rules.flow.threads import BLOCK, OWN, Threads, Variation
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.lexer import Span, pattern_for
-from hipport.syntax.scopes import Function
-from hipport.syntax.spans import starting_in
-from hipport.syntax.trees import Body, parse_body
-from hipport.text.findings import Finding
+from hipport.text.edits import Edit
+from hipport.text.findings import Finding, Severity
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_BARRIER = rb"sync(?:threads|\s*\(\s*(?:cta|block|tb)\s*\)|(?:(?<=cta\.sync)|(?<=block\.sync)|(?<=tb\.sync))\b)"
-_THREAD = Mentions(rb"threadIdx|thread_rank|meta_group_rank")
-_WARP = Mentions(
-    rb"(?i)(?:/\s*\(?\s*(?:32\b|\w*warp_?size)|>>\s*5\b|meta_group_rank|[<>]=?\s*(?:32|64|96|128|\w*warp_?size)\b)"
+_LATE = (
+    "threads store and leave here while others go on to a barrier, which may not wait for those stores; let all "
+    "threads reach the barrier"
 )
-_PLACE_IN_GRID = Mentions(rb"blockIdx\s*\.\w\s*\*|\*\s*blockIdx")
-_NO_BRANCH = ("compound_statement", "function_definition", "translation_unit")
-_STORE = rb"(?<![=!<>])=(?!=)|\+\+|--|\b(?!printf|assert|if)\w+\s*\("
-
-
-class _Place(NamedTuple):
-    """A node with what lies around it. Asking a node for its parent would search the tree from the top each time."""
-
-    node: "Node"
-    outer: "_Place | None" = None
-    is_last: bool = True
-    runs_for_all: bool = True
-    """It is outside every branch and loop, so that all remaining lanes meet after it."""
-    depends_on: frozenset[Mentions] = frozenset()
-    """What the conditions of the `if` statements around it are computed from."""
+_HARMLESS = "some threads return here ahead of a barrier, which is safe so long as they store nothing for the others"
+_REPAIRED = "the stores before this return are made to finish ahead of the barrier that other threads go on to"
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    skipped = unit.analysis(skipped_on_device)
-    for function in unit.scopes.definitions:
-        returns = unit.code.occurrences(b"return", within=function.body) if function.is_kernel else []
-        last_barrier = _last_barrier(unit, function) if returns else 0
-        early = [item.start for item in returns if item.start not in skipped and item.end <= last_barrier]
-        if not early:
-            continue
-        body = parse_body(unit.code, function, skipped)
-        if body is None:
-            name = function.name.text.decode()
-            yield unit.note(early[0], f"{name} could not be parsed, so its returns ahead of a barrier were not checked")
-            continue
-        for place in _returns(unit, function, body, early):
-            if _THREAD in place.depends_on:
-                yield from _check_return(unit, body, place)
+    return findings(unit, _hazards)
 
 
-def _last_barrier(unit: Unit, function: Function) -> int:
-    """Where a function last has a barrier, or calls a device function that holds one."""
-    code = unit.code
-    synchronising = unit.visible.among(_synchronising, code.words_in(*function.body))
-    calls = [token.start for token in code.occurrences(*synchronising, within=function.body)]
-    return max([0, *calls, *(match.start() for match in code.find(_BARRIER, function.body))])
+def _hazards(unit: Unit) -> Iterator[Hazard]:
+    for flow in unit.analysis(analysed).roots:
+        if flow.each(Does.BARRIER):
+            waiting = flow.leading_to(Does.BARRIER, across_returns=False)
+            for step in flow.each(Does.RETURN):
+                yield from _at_return(unit.analysis(Threads), flow, step, waiting)
+            yield from _without_return(unit.analysis(Threads), flow, waiting)
 
 
-def _synchronising(unit: Unit) -> set[bytes]:
-    functions = unit.scopes.definitions if unit.has_device_code else []
-    return {item.name.text for item in functions if not item.is_kernel and any(unit.code.find(_BARRIER, item.body))}
-
-
-def _returns(unit: Unit, function: Function, body: Body, offsets: list[int]) -> Iterator[_Place]:
-    """The return statements at some offsets, other than those of lambdas, from one walk down the tree."""
-    pending = [_Place(body.root)]
-    while pending:
-        place = pending.pop()
-        node, depends_on = place.node, place.depends_on
-        if node.type == "return_statement" and next(starting_in(offsets, body.span(node), int)) == body.span(node)[0]:
-            yield place
-        if node.type == "if_statement" and (condition := node.child_by_field_name("condition")):
-            traits = (_THREAD, _WARP, _PLACE_IN_GRID)
-            depends_on |= {trait for trait in traits if comes_from(unit, function, body.span(condition), trait)}
-        runs_for_all = place.runs_for_all and node.type in _NO_BRANCH
-        for index, child in enumerate(reversed(node.named_children)):
-            if child.type != "lambda_expression" and any(starting_in(offsets, body.span(child), int)):
-                pending.append(_Place(child, place, index == 0, runs_for_all, depends_on))
-
-
-def _check_return(unit: Unit, body: Body, place: _Place) -> Iterator[Finding]:
-    start, end = body.span(place.node)
-    block = place.outer
-    if block is None or not _stores_before(unit, body, block.node, start):
-        is_wide = any(target.wavefront > 32 for target in unit.targets)
-        if is_wide and _WARP in place.depends_on and _PLACE_IN_GRID not in place.depends_on:
-            message = "whole warps return here and the rest go on to a barrier; on 64 lanes that is half a wavefront"
-            yield unit.warning(start, f"{message}, so let all threads reach the barrier")
+def _at_return(threads: Threads, flow: Flow, step: Step, waiting: set[Step]) -> Iterator[Hazard]:
+    around = [guard for guard in step.enclosing() if not guard.is_of_loop]
+    leaving = list(takewhile(lambda guard: guard not in waiting, around))
+    parting = [guard for guard in around if guard.term.sources & OWN and guard.other in waiting]
+    if not leaving or not parting or any(earlier.does is Does.RECONVERGE for earlier in leaving[-1].before):
         return
-    if block.outer and _is_plain_if(block.outer) and place.is_last and place.node.named_child_count == 0:
-        first, last = body.span(block.outer.node)
-        edits = [
-            unit.insert(first, "{ bool hipport_leaves = false; "),
-            unit.replace(start, end, "hipport_leaves = true;"),
-            unit.insert(last, " hipport::reconverge(); if (hipport_leaves) return; }"),
-        ]
-        message = "the stores before this return are made to finish ahead of the barrier that other threads go on to"
-        yield unit.note(start, message, *edits, needs=["ordering.h"])
-    else:
-        message = "threads store and return here while others go on to a barrier, which may not wait for those stores"
-        yield unit.warning(start, f"{message}; let all threads reach the barrier")
+    start = min(leaving[-1].index, parting[-1].index)
+    if flow.first(Does.BARRIER, start, step.index):
+        return
+    effects = _effects(flow, start, step.index)
+    condition = parting[0].term
+    if not effects and (condition.sources & made_of.BLOCK or threads.variation(condition) is not Variation.WARP):
+        return
+    barrier = flow.last(Does.BARRIER, start)
+    has_stored = effects or _effects(flow, barrier.index if barrier else 0, start)
+    repair = _repair(flow, step) if has_stored and parting == around[:1] else ()
+    is_late = _are_read(flow, effects) and any(_may_split(threads, guard) for guard in parting)
+    severity = Severity.WARNING if is_late else Severity.NOTE
+    yield Hazard(step, _LATE if is_late else _HARMLESS, severity, repair, _REPAIRED, ("ordering.h",))
 
 
-def _is_plain_if(place: _Place) -> bool:
-    node = place.node
-    return place.runs_for_all and node.type == "if_statement" and node.child_by_field_name("alternative") is None
+def _without_return(threads: Threads, flow: Flow, waiting: set[Step]) -> Iterator[Hazard]:
+    """One side of a branch holds a barrier, and the other runs to the end of the function."""
+    for guard in flow.each(Does.GUARD):
+        other = guard.other
+        if guard in waiting or not guard.goes_on or guard.is_of_loop or not guard.entry:
+            continue
+        if guard.term.sources & OWN and flow.first(Does.BARRIER, other.index, other.end):
+            effects = _effects(flow, guard.index, guard.end)
+            effects += [] if other.goes_on else _effects(flow, max(guard.end, other.end), guard.entry.end)
+            if _are_read(flow, effects) and threads.splits(guard.term, threads.wavefront):
+                yield Hazard(guard, _LATE)
 
 
-def _stores_before(unit: Unit, body: Body, block: "Node", offset: int) -> bool:
-    """Whether the block that a return ends may write memory first."""
-    return block.type == "compound_statement" and unit.analysis_of(_first_store_end, body.span(block)) <= offset
+def _effects(flow: Flow, start: int, end: int) -> list[Step]:
+    return flow.between(Does.STORE, start, end) + flow.between(Does.CALL, start, end)
 
 
-def _first_store_end(unit: Unit, block: Span) -> int:
-    store = pattern_for(_STORE).search(unit.code.statements, *block)
-    return store.end() if store else block[1]
+def _are_read(flow: Flow, effects: list[Step]) -> bool:
+    stores = (step.term for step in effects if step.does is Does.STORE)
+    return any(
+        item.sources & made_of.SHARED or not flow.is_kernel or made_of.slot(item) in flow.slots_read for item in stores
+    )
 
 
-RULE = Rule("early-return", check, __doc__, (b"__global__",))
+def _may_split(threads: Threads, guard: Step) -> bool:
+    """Unless it is seen to part a block, and only between wavefronts."""
+    return threads.splits(guard.term, threads.wavefront) or not threads.splits(guard.term, BLOCK)
+
+
+def _repair(flow: Flow, step: Step) -> tuple[Edit, ...]:
+    guard, node = step.inside, step.node
+    if not guard or guard.node.type != "if_statement" or node.named_child_count:
+        return ()
+    while (
+        (outer := node.parent) and outer.type in ("compound_statement", "else_clause") and not node.next_named_sibling
+    ):
+        node = outer
+    if outer != guard.node or flow.first(Does.BARRIER, guard.other.index, guard.other.end):
+        return ()
+    whole, leaving = guard.written()[:1], step.written()[:1]
+    if not whole or not leaving or whole[0].stretch is not leaving[0].stretch or whole[0].stretch.macro:
+        return ()
+    unit = step.expansion.unit
+    if any(unit.code.find(rb"#\s*(?:if|el|endif)", whole[0][1:])):
+        return ()
+    return (
+        unit.insert(whole[0].start, "{ bool hipport_leaves = false; "),
+        unit.replace(leaving[0].start, leaving[0].end, "hipport_leaves = true;"),
+        unit.insert(whole[0].end, " hipport::reconverge(); if (hipport_leaves) return; }"),
+    )
+
+
+RULE = Rule("early-return", check, __doc__)

@@ -18,101 +18,83 @@ for (bool done = false; !done;) {
 }
 ```
 
-A compare-and-swap loop that retries with a new value waits for no one, and is not reported. Nor is a wait for other
-blocks in which one thread of each block takes part.
+A loop that retries a compare-and-swap with a new value, walks through memory or gives up after some rounds waits for
+no one, and is not reported. Nor is a wait for other blocks in which one thread of a wavefront takes part. A wait by
+many threads for a flag that none of their wavefront is seen to set afterwards gets a note.
 """
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 
-from hipport.rules.analysis.leaders import is_alone_in_block
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.flows import analysed, has_unknown_callers
+from hipport.rules.flow.graph import Does, Flow, Step
+from hipport.rules.flow.hazards import Hazard, findings
+from hipport.rules.flow.threads import OWN, Threads, groups
+from hipport.rules.flow.waits import Wait, waits
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.code import Call, Token
-from hipport.syntax.scopes import Function
-from hipport.text.findings import Finding
+from hipport.text.findings import Finding, Severity
 
-_POLL = (
-    rb"\batomic(?:CAS|Exch)\w*|\batomic(?:Add|Or)\w*\s*\([^;]*,\s*0[uU]?\s*\)"
-    rb"|\b__ldc[gv]\b|\bvolatile\b|[.>](?:load|exchange)\s*\("
+_MOST_STORES = 16
+_HANGS = (
+    "this loop waits for another thread, and hangs if that one is in the same wavefront; do the work inside the loop, "
+    "or use a barrier"
 )
-# What a loop may do while it waits: sleep, fence, and count or lengthen its delay.
-_IDLING = (
-    rb"\b(?:__nanosleep|__threadfence\w*|__syncwarp)\s*\([^;]*\)|\bcontinue\b"
-    rb"|\bif\s*\([^;{}]*\)|\b\w+\s*(?:\*=|<<=|\+\+)\s*\d*|\+\+\w+"
-)
+_WAITS = "this loop waits for another thread, which is safe so long as that one is not in the same wavefront"
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    endless = [match.start() for match in unit.code.find(rb"for\s*\(\s*;\s*;")]
-    for loop in [*unit.code.calls(b"while"), *filter(None, (unit.code.call_at(Token(b"for", at)) for at in endless))]:
-        function = unit.scopes.function_at(loop.name.start)
-        if function and unit.scopes.runs_on_device(function) and _only_waits(unit, function, loop):
-            words = unit.code.words_in(loop.opening, loop.closing)
-            is_lock = not words.isdisjoint((b"atomicCAS", b"atomicExch"))
-            is_shared = _declares(unit, function, b"__shared__", words)
-            if is_shared or not is_alone_in_block(unit, function, _start(unit, loop), on_every_axis=is_lock):
-                message = (
-                    "this loop waits for another thread, and hangs if that one is in the same wavefront; do the work "
-                    "inside the loop, or use a barrier"
-                )
-                yield unit.warning(loop.name.start, message)
+    return findings(unit, _hazards)
 
 
-def _only_waits(unit: Unit, function: Function, loop: Call) -> bool:
-    """Whether a loop polls memory and does nothing else."""
-    code = unit.code
-    condition = code.text[loop.opening + 1 : loop.closing]
-    body = _body(unit, loop)
-    if re.fullmatch(rb"[\s;]*|\s*(?:1|true)\s*", condition):  # `for (;;) { if (POLL) break; }`
-        leaving = re.search(rb"(?s)\bif\s*\(([^;{}]*)\)[\s{]*(?:break|return)\s*;", body)
-        if leaving is None:
-            return False
-        condition, body = leaving[1], body.replace(leaving[0], b"")
-    # `do { seen = POLL; } while (seen != 0)` polls in its body. A retry loop computes something from what it saw.
-    if poll := re.fullmatch(
-        rb"[\s{]*(\w+)\s*=([^;]*);[\s}]*", re.sub(_IDLING + rb"(?=;)", b"", body).replace(b";;", b";")
-    ):
-        if re.search(rb"\b%s\b" % poll[1], poll[2]) or not re.search(rb"\b%s\b" % poll[1], condition):
-            return False
-        condition = poll[2]
-    elif re.sub(_IDLING + rb"|[\s;{}]", b"", body):
-        return False
-    if re.search(rb"\+\+|--|(?<![=!<>])=(?!=)\s*atomicCAS", condition):
-        return False
-    return bool(re.search(_POLL, condition)) or _declares(unit, function, b"volatile", re.findall(rb"\w+", condition))
+def _hazards(unit: Unit) -> Iterator[Hazard]:
+    for flow in unit.analysis(analysed).roots:
+        for wait in unit.analysis_of(waits, flow):
+            threads = unit.analysis(Threads)
+            waiting = _by_wavefront(threads, flow, wait.head)
+            is_crowded = any(lanes.bit_count() > 1 for lanes in waiting)
+            if wait.is_lock:
+                hangs = is_crowded and not has_unknown_callers(unit, flow)
+            else:
+                hangs = _is_set_by_neighbour(threads, flow, wait, waiting)
+            if hangs or is_crowded:
+                yield Hazard(wait.head, _HANGS) if hangs else Hazard(wait.head, _WAITS, Severity.NOTE)
 
 
-def _start(unit: Unit, loop: Call) -> int:
-    """Where a loop begins, which for `do ... while` is not at the `while`."""
-    code = unit.code
-    before = code.before(loop.name.start)
-    opening = code.pairs.get(before.start) if before.text == b"}" else None
-    keyword = code.before(opening) if opening is not None else loop.name
-    return keyword.start if keyword.text == b"do" else loop.name.start
+def _by_wavefront(threads: Threads, flow: Flow, step: Step) -> list[int]:
+    """The lanes that get to a step, for each wavefront of each sample."""
+    samples = threads.reaching(step, is_flat=not flow.has_rows)
+    return [lanes for sample in samples for lanes in groups(sample, threads.wavefront)]
 
 
-def _body(unit: Unit, loop: Call) -> bytes:
-    code = unit.code
-    if (start := _start(unit, loop)) < loop.name.start:
-        return code.statements[start + len(b"do") : loop.name.start]
-    after = code.after(loop.closing + 1)
-    end = code.pairs.get(after.start, after.start) if after.text == b"{" else code.statements.find(b";", after.start)
-    return code.statements[after.start : end + 1]
-
-
-def _qualified_names(unit: Unit) -> dict[tuple[bytes, Function | None], set[bytes]]:
-    found: dict[tuple[bytes, Function | None], set[bytes]] = {}
-    for token in unit.code.occurrences(b"volatile", b"__shared__"):
-        if name := unit.code.match(rb"[\w\s*&:]*?(\w+)\s*[,;=\[)]", token.end):
-            found.setdefault((token.text, unit.scopes.function_at(token.start)), set()).add(name[1])
+def _stores_by_slot(_: Unit, flow: Flow) -> dict[tuple[object, ...], list[Step]]:
+    found: dict[tuple[object, ...], list[Step]] = {}
+    for step in flow.each(Does.STORE):
+        found.setdefault(made_of.slot(step.term), []).append(step)
     return found
 
 
-def _declares(unit: Unit, function: Function, qualifier: bytes, words: Iterable[bytes]) -> bool:
-    """Whether the function, or the file outside all functions, declares one of some words with a qualifier."""
-    names = unit.analysis(_qualified_names)
-    return any(word in names.get((qualifier, scope), ()) for word in words for scope in (function, None))
+def _is_set_by_neighbour(threads: Threads, flow: Flow, wait: Wait, waiting: list[int]) -> bool:
+    stores = wait.head.expansion.unit.analysis_of(_stores_by_slot, flow).get(made_of.slot(wait.address))
+    if not stores:
+        return bool(wait.address.sources & made_of.SHARED)
+    samples = threads.masks(wait.test.term, is_flat=not flow.has_rows)
+    leaving = (lanes for sample in samples for lanes in groups(sample, threads.wavefront))
+    leave_apart = any(0 < lanes & some < lanes for lanes, some in zip(waiting, leaving, strict=True))
+    for store in islice((store for store in reversed(stores) if _may_be_held_up(flow, store, wait.head)), _MOST_STORES):
+        setting = zip(waiting, _by_wavefront(threads, flow, store), strict=True)
+        if leave_apart or any(lanes and others & ~lanes for lanes, others in setting):
+            return True
+    return False
 
 
-RULE = Rule("spin-wait", check, __doc__, (b"while", b"for"))
+def _may_be_held_up(flow: Flow, store: Step, head: Step) -> bool:
+    """Whether a wavefront may run a store only after a loop, where NVIDIA's threads could run it meanwhile."""
+    passed = set(head.guards())
+    if parting := next((guard for guard in store.guards() if guard.other in passed), None):
+        return bool(parting.term.sources & OWN)
+    return store.index >= head.end and not flow.first(Does.BARRIER, head.index, store.index)
+
+
+RULE = Rule("spin-wait", check, __doc__)

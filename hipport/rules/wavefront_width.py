@@ -15,50 +15,58 @@ becomes, by hand,
 ```cpp
 #define WARP_SIZE 32
 ```
+
+A 64 is taken for a width if it is written in a branch for AMD, or defines a name such as `WARP_SIZE`. It is reported
+where it reaches a shuffle's lane or width, or divides up the threads of a kernel that has a warp operation.
 """
 
-import re
 from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import unseen
-from hipport.rules.analysis.own_branches import kept_spans
-from hipport.rules.analysis.platforms import WIDTH_NAME, includes_hip
+from hipport.rules.analysis.platforms import includes_hip
 from hipport.rules.analysis.references import references
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.flows import analysed
+from hipport.rules.flow.graph import Does, Flow, Step
+from hipport.rules.flow.wrapping import is_for_amd
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding
 
-_WIDTHS = (b"64", b"__AMDGCN_WAVEFRONT_SIZE", b"__AMDGCN_WAVEFRONT_SIZE__", b"__builtin_amdgcn_wavefrontsize")
 _WIDE_MASKS = (b"__popcll", b"__ffsll", b"__clzll", b"__lane_id", b"0xffffffffffffffff", b"0xFFFFFFFFFFFFFFFF")
-_TELLING = rb"(?i)(?:warp|wave|wavefront)_?(?:size|width)$"
-"""The other names count only in a branch for HIP."""
-_WIDE = rb"\s*=?\s*\(?\s*(?:%s)[uU]?\b" % b"|".join(_WIDTHS)
-
-
-def _wide_definition(unit: Unit) -> str | None:
-    """Where one source says that a warp is as wide as the hardware's."""
-    if unit.code.words.isdisjoint((*_WIDTHS, b"64u", b"64U")):
-        return None
-    names = filter(re.compile(WIDTH_NAME).fullmatch, unit.code.words)
-    for token in unit.code.occurrences(*names):
-        is_telling = re.search(_TELLING, token.text) or token.start in unit.analysis(kept_spans)
-        if unit.code.match(_WIDE, token.end) and is_telling and token.start not in unit.analysis(unseen):
-            return f"{token.text.decode()} at {unit.source.path}:{unit.source.position(token.start)[0]}"
-    return None
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    operations = (item for item in unit.analysis(references) if item.row.library == "warp" and item.row.is_helper)
-    operation = next((item for item in operations if item.start not in unit.analysis(unseen)), None)
-    if operation is None:
-        return
-    ported = f"{operation.row.cuda} is ported to a warp of 32 lanes"
-    if header := next(iter(unit.visible.where(_wide_definition)), None):
-        place = header.analysis(_wide_definition)
-        yield unit.warning(operation.start, f"{ported}, but {place} assumes 64; use 32 there too", library="warp")
-    elif includes_hip(unit) and not unit.code.words.isdisjoint(_WIDE_MASKS):
-        message = f"{ported}, but this file is partly HIP and handles 64-bit masks; name it .hip to keep it as it is"
-        yield unit.warning(operation.start, message, library="warp")
+    for flow in unit.analysis(analysed).roots:
+        if step := _disagreeing(flow):
+            origin = f"the width at {flow.wavefront}" if flow.wavefront else "the compiler's wavefront size"
+            message = f"this {step.name.decode()} is ported to a warp of 32 lanes, but {origin} is 64; use 32 there too"
+            yield unit.warning(step.place_in(unit), message, library="warp")
+            return
+    if not unit.code.words.isdisjoint(_WIDE_MASKS) and includes_hip(unit):
+        operations = (item for item in unit.analysis(references) if item.row.library == "warp" and item.row.is_helper)
+        if operation := next((item for item in operations if item.start not in unit.analysis(unseen)), None):
+            message = (
+                f"{operation.row.cuda} is ported to a warp of 32 lanes, but this file is partly HIP and handles 64-bit "
+                "masks; name it .hip to keep it as it is"
+            )
+            yield unit.warning(operation.start, message, library="warp")
+
+
+def _disagreeing(flow: Flow) -> Step | None:
+    steps = [step for step in flow.each(Does.CROSS_LANES) if step.name != b"syncwarp"]
+    wide = [term for term in flow.terms.all if term.sources & made_of.WAVEFRONT] if steps else []
+    ported = [step for step in steps if not is_for_amd(step)] if wide else []
+    for step in ported:
+        if any(_is_width(term) for term in step.operands[1:]):
+            return step
+    pairs = (term.parts for term in wide if term.op in ("%", "/", "&", ">>"))
+    divides = any(_is_width(a) and b.sources & made_of.THREAD for pair in pairs for a, b in (pair, pair[::-1]))
+    return ported[0] if ported and divides else None
+
+
+def _is_width(term: made_of.Term) -> bool:
+    return bool(term.sources & made_of.WAVEFRONT) and not term.sources & made_of.DATA
 
 
 RULE = Rule("wavefront-width", check, __doc__)

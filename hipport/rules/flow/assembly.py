@@ -27,7 +27,9 @@ def _template(reader: Reader, node: "Node") -> bytes:
     pieces = []
     for literal in node.named_children if node.type == "concatenated_string" else [node]:
         if origin := reader.expansion.origin(literal.start_byte):
-            pieces.append(origin[0].unit.source.data[origin[1] + 1 : origin[1] + literal.end_byte - literal.start_byte - 1])
+            pieces.append(
+                origin[0].unit.source.data[origin[1] + 1 : origin[1] + literal.end_byte - literal.start_byte - 1]
+            )
     return b"".join(pieces).replace(b"\\n", b" ").replace(b"\\t", b" ")
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hipport.rules.flow import library
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNKNOWN, Type, spelling
-from hipport.rules.flow.expressions import constructed, initial_value, object_of, part, pointee, text_of
+from hipport.rules.flow.expressions import constructed, initial_value, object_of, text_of
 from hipport.rules.flow.functions import Argument, call_closure, follow, head_of, names_for, parameter_type
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.paths import Junction, Variable
@@ -56,7 +56,12 @@ def call(reader: Reader, node: "Node") -> Term:
         return _through(reader, node, meaning, items)
     if function.type == "primitive_type" or type_named(reader, name.text) or library.is_collective_class(name.text):
         return _made(reader, node, resolve(reader, text_of(function)), items)
-    if name.text.startswith(b"make_") and (vector := type_named(reader, name.text[5:])) and vector.element and len(items) > 1:
+    if (
+        name.text.startswith(b"make_")
+        and (vector := type_named(reader, name.text[5:]))
+        and vector.element
+        and len(items) > 1
+    ):
         return constructed(reader, vector, items)
     return _function(reader, node, name, items)
 
@@ -76,7 +81,9 @@ def _arguments(reader: Reader, items: list["Node"]) -> list[Argument]:
 
 def _made(reader: Reader, node: "Node", type_: Type, items: list["Node"]) -> Term:
     variable = reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING))
-    return reader.read(variable, node) if construct(reader, variable, items, node) else constructed(reader, type_, items)
+    return (
+        reader.read(variable, node) if construct(reader, variable, items, node) else constructed(reader, type_, items)
+    )
 
 
 def construct(reader: Reader, variable: Variable, items: list["Node"], node: "Node | None") -> Variable | None:
@@ -141,7 +148,11 @@ def _function(reader: Reader, node: "Node", name: _Name, items: list["Node"]) ->
     this = reader.holding(reader.terms.unknown(owner)) if found and owner.name != frame.owner.name else this
     found = found or [callee for callee in _defined(reader, name.text) if not callee.function.is_member]
     result = _call_one_of(reader, node, found, name, arguments, this, must_fit=library.is_mathematical(known))
-    return result or library.function(reader, node, known, name.template, arguments) or _unknown(reader, node, name, arguments)
+    return (
+        result
+        or library.function(reader, node, known, name.template, arguments)
+        or _unknown(reader, node, name, arguments)
+    )
 
 
 def _fit(reader: Reader, callee: Callee, arguments: Sequence[Argument]) -> int | None:

@@ -28,7 +28,9 @@ def base_type(reader: Reader, node: "Node") -> tuple[Type, list[bytes]]:
     """The type that a declaration begins with, and the words around that."""
     written = part(node, "type")
     words = text_of(node)[: (node.child_by_field_name("declarator") or written).start_byte - node.start_byte].split()
-    type_ = resolve(reader, text_of(written)) if written.type != "struct_specifier" or written.child_count < 3 else UNKNOWN
+    type_ = (
+        resolve(reader, text_of(written)) if written.type != "struct_specifier" or written.child_count < 3 else UNKNOWN
+    )
     return (type_._replace(is_volatile=True) if b"volatile" in words else type_), words
 
 
@@ -71,14 +73,17 @@ def _initial(reader: Reader, item: Declared) -> Location:
         location = reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING))
         return reader.grammar.construct(reader, location, [], None) or location
     if initialiser.type in ("argument_list", "parameter_list", "initializer_list") and not is_reference:
-        location, items = reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING)), _items(initialiser)
+        location, items = (
+            reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING)),
+            _items(initialiser),
+        )
         if reader.grammar.construct(reader, location, items, initialiser):
             return location
         value = constructed(reader, type_, items)
     elif is_reference:
         inner = _items(initialiser) if initialiser.type.endswith("_list") else [initialiser]
-        location = reader.location(inner[0]) if inner else reader.holding(reader.nothing)
-        return referred_to(reader, location, type_, initialiser)
+        target = reader.location(inner[0]) if inner else reader.holding(reader.nothing)
+        return referred_to(reader, target, type_, initialiser)
     else:
         value = initial_value(reader, initialiser, type_)
     return reader.variable(with_deduced(type_, value), value)
@@ -94,10 +99,10 @@ def referred_to(reader: Reader, location: Location, type_: Type, node: "Node") -
     return location
 
 
-def declaration(reader: Reader, node: "Node") -> Location | None:
+def declaration(reader: Reader, node: "Node") -> Location:
     reader.flow.declares = True
     type_, words = base_type(reader, node)
-    location = None
+    location: Location = reader.nothing
     for declarator in node.children_by_field_name("declarator"):
         item = declared(declarator, type_)
         item = item._replace(initialiser=item.initialiser or node.child_by_field_name("value"))

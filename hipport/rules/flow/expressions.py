@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from hipport.rules.analysis.own_branches import kept_spans
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.datatypes import BOOL, DOUBLE, FLOAT, INT, SIZE, UNKNOWN, Type, common, pointer_to, promoted
-from hipport.rules.flow.graph import Does
+from hipport.rules.flow.datatypes import BOOL, DOUBLE, FLOAT, INT, SIZE, UNKNOWN, Type, pointer_to
+from hipport.rules.flow.graph import Does, Place
+from hipport.rules.flow.macros import Stretch
 from hipport.rules.flow.outer_names import constant, index, is_index, variable
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Reader
@@ -35,12 +36,11 @@ def _number(reader: Reader, node: "Node") -> Term:
     text = text_of(node).lower().replace(b"_", b"")
     if text.isdigit() and len(text) < 9 and (text == b"0" or text[0] != ord("0")):
         value = int(text)
-        is_wide = value in _WAVEFRONT_NUMBERS and _states_wavefront(reader, node)
-        return reader.terms.number(value, INT, made_of.WAVEFRONT * is_wide)
+        return _integer(reader, node, value, INT)
     try:
         if (match := pattern_for(_INTEGER).fullmatch(text)) is None:
-            digits = text.rstrip(b"fl").decode()
-            real = float.fromhex(digits) if "x" in digits else float(digits)
+            bare = text.rstrip(b"fl").decode()
+            real = float.fromhex(bare) if "x" in bare else float(bare)
             return reader.terms.number(real, FLOAT if text.endswith(b"f") else DOUBLE)
         sign, digits, suffix = match.groups()
         value = int(digits, 0 if digits[1:2].isalpha() or digits[0] != ord("0") else 8)
@@ -48,20 +48,25 @@ def _number(reader: Reader, node: "Node") -> Term:
         return reader.terms.unknown(UNKNOWN)
     bits = 64 if suffix.strip(b"u") or value >> (31 if digits[0] != ord("0") and not suffix else 32) else 32
     type_ = Type("integer", bits, b"u" not in suffix and not value >> bits - 1)
-    is_wide = value in _WAVEFRONT_NUMBERS and _states_wavefront(reader, node)
-    return reader.terms.number(-value if sign else value, type_, made_of.WAVEFRONT * is_wide)
+    return _integer(reader, node, -value if sign else value, type_)
 
 
-def _states_wavefront(reader: Reader, node: "Node") -> bool:
+def _integer(reader: Reader, node: "Node", value: int, type_: Type) -> Term:
+    origin = reader.expansion.origin(node.start_byte) if value in _WAVEFRONT_NUMBERS else None
+    if origin is None or not _states_wavefront(*origin, value):
+        return reader.terms.number(value, type_)
+    reader.flow.wavefront = reader.flow.wavefront or Place(origin[0].unit, origin[1])
+    return reader.terms.number(value, type_, made_of.WAVEFRONT)
+
+
+def _states_wavefront(stretch: Stretch, offset: int, value: int) -> bool:
     """Whether a number is written for AMD alone, or defines a name that says so much as `warp size`."""
-    if (origin := reader.expansion.origin(node.start_byte)) is None:
-        return False
-    unit, offset = origin[0].unit, origin[1]
+    unit = stretch.unit
     if offset in unit.code.conditional_spans and offset in unit.analysis(kept_spans):
         return True
     before = unit.code.before(offset)
-    name = (origin[0].macro or (unit.code.before(before.start).text if before.text == b"=" else b"")).lower()
-    return (b"warp" in name or b"wave" in name) and name.endswith((b"size", b"width")) and text_of(node)[:2] == b"64"
+    name = (stretch.macro or (unit.code.before(before.start).text if before.text == b"=" else b"")).lower()
+    return (b"warp" in name or b"wave" in name) and name.endswith((b"size", b"width")) and value == 64
 
 
 def _locate_name(reader: Reader, node: "Node") -> Location:
@@ -78,7 +83,9 @@ def _locate_name(reader: Reader, node: "Node") -> Location:
 
 def _own_member(reader: Reader, name: bytes) -> Location | None:
     frame = reader.frame
-    if (found := member(reader, frame.owner, name) if frame.owner.name else None) is None or found[0].kind != "variable":
+    if (found := member(reader, frame.owner, name) if frame.owner.name else None) is None or found[
+        0
+    ].kind != "variable":
         return None
     if b"static" in found[0].text or frame.this is None:
         return _static_member(reader, frame.owner, name)
@@ -223,7 +230,11 @@ def _signed(reader: Reader, op: str, value: Term) -> Term:
     terms = reader.terms
     if op == "!":
         return terms.negation(value)
-    return value if op == "+" else terms.binary(*(("-", terms.number(0), value) if op == "-" else ("^", value, terms.number(-1))))
+    return (
+        value
+        if op == "+"
+        else terms.binary(*(("-", terms.number(0), value) if op == "-" else ("^", value, terms.number(-1))))
+    )
 
 
 def _unary(reader: Reader, node: "Node") -> Term:
@@ -262,7 +273,9 @@ def constructed(reader: Reader, type_: Type, items: list["Node"]) -> Term:
     names = member_names(reader, type_)[: len(items)]
     if len(names) < len(items) or any(item.type == "initializer_pair" for item in items):
         return reader.terms.unknown(type_, *map(reader.value, items))
-    values = [initial_value(reader, item, member_type(reader, type_, name)) for name, item in zip(names, items, strict=True)]
+    values = [
+        initial_value(reader, item, member_type(reader, type_, name)) for name, item in zip(names, items, strict=True)
+    ]
     if len(values) == 1 and values[0].parts and values[0].op == "cast" and values[0].parts[0].type.kind == "record":
         return values[0].parts[0]
     rest = reader.terms.new("given", (), type_, made_of.SETTING)
@@ -315,7 +328,13 @@ def _literal_of_type(reader: Reader, node: "Node") -> Term:
 def _size(reader: Reader, node: "Node") -> Term:
     text = text_of(node)[len(b"sizeof") :].strip(b" ()\n")
     meaning = reader.frame.names.get(text)
-    type_ = meaning.type if isinstance(meaning, Variable) else UNKNOWN if isinstance(meaning, Term) else resolve(reader, text)
+    type_ = (
+        meaning.type
+        if isinstance(meaning, Variable)
+        else UNKNOWN
+        if isinstance(meaning, Term)
+        else resolve(reader, text)
+    )
     if type_.bits > 1 and type_.kind != "pointer":
         return reader.terms.number(type_.bits // 8, SIZE)
     return reader.terms.pure("given", (), SIZE, made_of.SETTING, text_of(node))

@@ -1,12 +1,11 @@
 """The flows of a source's functions, which the hazard rules ask their questions of."""
 
-from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from hipport.rules.analysis.branches import skipped_on_device
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.graph import Does, Flow, Place, Step, Summary
+from hipport.rules.flow.graph import Does, Flow, Summary
 from hipport.rules.flow.macros import live_macros
 from hipport.rules.flow.parsing import Tree, fragment, variants
 from hipport.rules.flow.reader import Frame, Grammar, Reader
@@ -15,8 +14,6 @@ from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span
 from hipport.syntax.scopes import Function
 from hipport.text import suffixes
-from hipport.text.edits import Edit
-from hipport.text.findings import Finding, Severity
 
 _QUALIFIERS = (b"__global__", b"__device__")
 _DEVICE_LAMBDA = rb"\]\s*(?:\([^()]*\)\s*)?(?:__host__\s+)?__device__"
@@ -57,8 +54,8 @@ def flows_of(unit: Unit, function: Function) -> list[Flow | None]:
     return [_read(unit, tree, callee_of(unit, function)) for tree in unit.analysis_of(variants, function)]
 
 
-def flow_of_fragment(unit: Unit, span: Span) -> Flow | None:
-    return _read(unit, fragment(unit, span), None)
+def flow_of_fragment(unit: Unit, span: Span, head: bytes = b"") -> Flow | None:
+    return _read(unit, fragment(unit, span, head), None)
 
 
 def _summaries(unit: Unit) -> dict[Function, Summary]:
@@ -81,7 +78,9 @@ def summary(callee: Callee) -> Summary:
 def _qualifying_macros(unit: Unit) -> dict[bytes, frozenset[bytes]]:
     """The words in the bodies of the macros that may stand in a function's head."""
     return {
-        name: frozenset(word for _, item in items[:4] for word in unit.code.words_in(item.body, min(item.end, item.body + 200)))
+        name: frozenset(
+            word for _, item in items[:4] for word in unit.code.words_in(item.body, min(item.end, item.body + 200))
+        )
         for name, items in unit.analysis(live_macros).items()
     }
 
@@ -132,7 +131,7 @@ def analysed(unit: Unit) -> Analysed:
             skipped.update(flow.skipped)
 
     waiting = []
-    for function in sorted(reversed(functions), key=lambda item: not item.is_kernel):
+    for function in sorted(functions, key=lambda item: (not item.is_kernel, -item.start)):
         if callee_of(unit, function) in followed:
             waiting.append(function)
         else:
@@ -152,44 +151,6 @@ def flows_for_any_caller(unit: Unit) -> list[Flow]:
     return [*found.roots, *(flow for function in others for flow in unit.analysis_of(flows_of, function) if flow)]
 
 
-class Hazard(NamedTuple):
-    step: Step
-    message: str
-    repair: tuple[Edit, ...] = ()
-    """Edits of the unit that holds the step. They are made only when that unit is the one being ported."""
-    repaired: str = ""
-    """What to say then. Without it, the message stays a warning."""
-    needs: tuple[str, ...] = ()
-    severity: Severity = Severity.WARNING
-    is_routine: bool = False
-
-
-Query = Callable[[Unit], Iterable[Hazard]]
-
-
-def _by_place(unit: Unit, query: Query) -> dict[tuple[Place, tuple[Edit, ...]], Hazard]:
-    return {(hazard.step.place, hazard.repair): hazard for hazard in reversed(list(query(unit)))}
-
-
-def _places(unit: Unit, query: Query) -> set[Place]:
-    return {place for place, _ in unit.analysis_of(_by_place, query)}
-
-
-def findings(unit: Unit, query: Query) -> Iterator[Finding]:
-    """One for each place. What shows only when a header's function is called from here is reported at that call."""
-    made: set[tuple[Edit, ...]] = set()
-    warned: set[int] = set()
-    for (place, repair), hazard in reversed(unit.analysis_of(_by_place, query).items()):
-        is_own = place.unit.source.path == unit.source.path
-        if not is_own and (hazard.severity is Severity.NOTE or place in place.unit.analysis_of(_places, query)):
-            continue
-        offset = place.offset if is_own else hazard.step.place_in(unit)
-        if is_own and repair:
-            report = (unit.ported if hazard.is_routine else unit.note) if hazard.repaired else unit.warning
-            if repair not in made:
-                yield report(offset, hazard.repaired or hazard.message, *repair, needs=hazard.needs)
-            made.add(repair)
-        elif offset not in warned:
-            warned.add(offset)
-            where = "" if is_own else f"through this call, at {place.unit.source.path}:{place.unit.source.position(place.offset)[0]}, "
-            yield unit.warning(offset, where + hazard.message)._replace(severity=hazard.severity)
+def has_unknown_callers(unit: Unit, flow: Flow) -> bool:
+    """Whether the sources that include this one will read the function in the places of its calls."""
+    return not flow.is_kernel and suffixes.may_be_included(unit.source.path)

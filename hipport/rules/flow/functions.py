@@ -68,11 +68,19 @@ def _parameters(declarator: "Node | None") -> list["Node"]:
     return [item for item in found.named_children if item.child_by_field_name("type")] if found else []
 
 
-def _bind(reader: Reader, parameters: list["Node"], arguments: Sequence[Argument] | None, caller: tuple[Frame, Expansion], sources: int) -> None:
+def _bind(
+    reader: Reader,
+    parameters: list["Node"],
+    arguments: Sequence[Argument] | None,
+    caller: tuple[Frame, Expansion],
+    sources: int,
+) -> None:
     """Without arguments, each parameter gets a value that is made from `sources`."""
     inner = reader.frame, reader.expansion
     for index, parameter in enumerate(parameters):
-        name, type_, is_reference, _ = declared(parameter.child_by_field_name("declarator"), base_type(reader, parameter)[0])
+        name, type_, is_reference, _ = declared(
+            parameter.child_by_field_name("declarator"), base_type(reader, parameter)[0]
+        )
         type_ = pointer_to(type_.element or UNKNOWN) if type_.kind == "array" else type_
         if arguments is not None and index < len(arguments):
             reader.frame, reader.expansion = caller
@@ -138,7 +146,9 @@ def _deduce(reader: Reader, head: Head, arguments: Sequence[Argument]) -> Iterat
             type_ = type_.element or UNKNOWN
         type_ = pointer_to(type_.element or UNKNOWN) if type_.kind == "array" else type_._replace(is_volatile=False)
         pairs = [(path[-1][0], type_), *zip(path[-1][1], type_.arguments, strict=False)] if path else []
-        yield from ((name, item._replace(alias=name)) for name, item in pairs if name in wanted and isinstance(item, Type))
+        yield from (
+            (name, item._replace(alias=name)) for name, item in pairs if name in wanted and isinstance(item, Type)
+        )
 
 
 def names_for(
@@ -146,15 +156,25 @@ def names_for(
 ) -> Names:
     """What the parameters of a function's template, and of its record's, mean in one call."""
     head = callee.unit.analysis_of(head_of, callee.function)
-    names = next((names for record, names in lineage(reader, owner) if record.name == callee.owner), {}) if owner.name else {}
+    names = (
+        next((names for record, names in lineage(reader, owner) if record.name == callee.owner), {})
+        if owner.name
+        else {}
+    )
     own = [item for item in head.template if item.name not in names]
     if own:
         deduced = dict(reversed(list(_deduce(reader, head, arguments))))
         given = {item.name for item in own[: len(explicit)]}
-        names = {**names, **bound(reader, own, explicit), **{key: item for key, item in deduced.items() if key not in given}}
+        names = {
+            **names,
+            **bound(reader, own, explicit),
+            **{key: item for key, item in deduced.items() if key not in given},
+        }
     for name, is_type, _ in own:
         if name not in names:
-            names[name] = UNKNOWN if is_type else reader.holding(reader.terms.new("given", (), UNKNOWN, made_of.SETTING))
+            names[name] = (
+                UNKNOWN if is_type else reader.holding(reader.terms.new("given", (), UNKNOWN, made_of.SETTING))
+            )
     return names
 
 

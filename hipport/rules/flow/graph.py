@@ -6,10 +6,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from hipport.rules.flow.datatypes import Type
 from hipport.rules.flow.macros import Expansion, Written
 from hipport.rules.flow.symbols import Callee
-from hipport.rules.flow.terms import Term, Terms
+from hipport.rules.flow.terms import Term, Terms, slot
 from hipport.rules.unit import Unit
 
 if TYPE_CHECKING:
@@ -53,6 +52,9 @@ class Does(Enum):
 class Place(NamedTuple):
     unit: Unit
     offset: int
+
+    def __str__(self) -> str:
+        return f"{self.unit.source.path}:{self.unit.source.position(self.offset)[0]}"
 
 
 class Step:
@@ -102,6 +104,18 @@ class Step:
         node = node or self.node
         return self.expansion.written(node.start_byte, node.end_byte)
 
+    @property
+    def is_of_loop(self) -> bool:
+        """For a guard, whether it is a loop's own test."""
+        return self.node.type in ("for_statement", "for_range_loop", "while_statement", "do_statement")
+
+    def enclosing(self, limit: int = 24) -> Iterator["Step"]:
+        """The guards of the branches and loops around it in its own function, from the innermost."""
+        guard = self.inside
+        while guard and guard.entry is self.entry and (limit := limit - 1) >= 0:
+            yield guard
+            guard = guard.inside
+
     def guards(self, limit: int = 24) -> Iterator["Step"]:
         """The nearest of those that every path to it has passed."""
         guard = self.given
@@ -129,6 +143,8 @@ class Flow:
         """Those that may be called and were not."""
         self.declares = False
         """It declares a variable or a type."""
+        self.wavefront: Place | None = None
+        """Where the first number is written that it takes for the width of a wavefront."""
 
     @cached_property
     def _by_kind(self) -> dict[Does, list[Step]]:
@@ -145,6 +161,19 @@ class Flow:
         steps = self.each(does)
         index = bisect_left(steps, start, key=lambda step: step.index)
         return steps[index] if index < len(steps) and steps[index].index < end else None
+
+    def between(self, does: Does, start: int, end: int) -> list[Step]:
+        steps = self.each(does)
+        return steps[slice(*(bisect_left(steps, index, key=lambda step: step.index) for index in (start, end)))]
+
+    @cached_property
+    def slots_read(self) -> set[tuple[Term | bytes, ...]]:
+        return {slot(term.parts[0]) for term in self.terms.all if term.op in ("load", "poll")}
+
+    @cached_property
+    def has_rows(self) -> bool:
+        """It reads more of threadIdx than `x`."""
+        return any(term.op == "thread" and term.name != b"x" for term in self.terms.all)
 
     def last(self, does: Does, end: int) -> Step | None:
         """The last step of a kind before an index."""

@@ -5,7 +5,22 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.datatypes import BOOL, DOUBLE, FLOAT, HALF, INT, LONG, SIZE, UNKNOWN, UNSIGNED, VOID, Type, built_in, common, pointer_to
+from hipport.rules.flow.datatypes import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    HALF,
+    INT,
+    LONG,
+    SIZE,
+    UNKNOWN,
+    UNSIGNED,
+    VOID,
+    Type,
+    built_in,
+    common,
+    pointer_to,
+)
 from hipport.rules.flow.functions import Argument
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.outer_names import WAVEFRONT_SIZES, index
@@ -32,26 +47,37 @@ _REAL = _words(
 )
 _EXTREMES = {form % op.encode(): op for op in ("min", "max") for form in b"%s f%s f%sf u%s ll%s ull%s".split()}
 _RESULTS = {
-    INT: _words(b"__popc __popcll __clz __clzll __ffs __ffsll __mul24 __mulhi __dp4a isnan isinf isfinite signbit ilogb"),
+    INT: _words(
+        b"__popc __popcll __clz __clzll __ffs __ffsll __mul24 __mulhi __dp4a isnan isinf isfinite signbit ilogb"
+    ),
     UNSIGNED: _words(b"__umul24 __umulhi __brev __byte_perm __fns __funnelshift_l __funnelshift_r curand"),
     LONG: _words(b"lround lroundf llround llroundf lrint lrintf llrint llrintf clock clock64"),
     FLOAT: _words(b"curand_uniform curand_normal curand_log_normal __low2float __high2float cuCrealf cuCimagf cuCabsf"),
     DOUBLE: _words(b"curand_uniform_double curand_normal_double cuCreal cuCimag cuCabs __dadd __dsub __dmul __ddiv"),
-    HALF: _words(b"__low2half __high2half __low2bfloat16 __high2bfloat16 hexp hlog hsqrt hrsqrt hfloor hceil hrint htrunc"),
+    HALF: _words(
+        b"__low2half __high2half __low2bfloat16 __high2bfloat16 hexp hlog hsqrt hrsqrt hfloor hceil hrint htrunc"
+    ),
     VOID: _words(b"printf fprintf puts __nanosleep __builtin_assume __threadfence_block __brkpt"),
 }
 _SHORT_NAMES = {b"ll": b"long", b"ull": b"ulong", b"bfloat16": b"half", b"bfloat162": b"half2"}
-_AS_FIRST = _words(b"abs labs llabs __hadd __hsub __hmul __hdiv __hfma __hneg __habs __hmax __hmin __hadd2 __hmul2 __hfma2")
+_AS_FIRST = _words(
+    b"abs labs llabs __hadd __hsub __hmul __hdiv __hfma __hneg __habs __hmax __hmin __hadd2 __hmul2 __hfma2"
+)
 _UNCHANGED = _words(b"move forward __builtin_expect __builtin_assume_aligned __acquired")
 _STOPS = _words(b"__trap __builtin_trap __builtin_unreachable __assert_fail abort exit _Exit quick_exit terminate")
 _BLOCK_VOTES = _words(b"__syncthreads __syncthreads_count __syncthreads_and __syncthreads_or __barrier_sync")
 _FENCES = _words(b"__threadfence __threadfence_system atomic_thread_fence")
 _SHUFFLES = _words(b"shfl shfl_up shfl_down shfl_xor")
-_VOTES = _words(b"ballot any all uni match_any match_all activemask syncwarp reduce_add reduce_min reduce_max reduce_and reduce_or reduce_xor")
+_VOTES = _words(
+    b"ballot any all uni match_any match_all activemask syncwarp "
+    b"reduce_add reduce_min reduce_max reduce_and reduce_or reduce_xor"
+)
 _GROUP_OPERATIONS = _words(b"reduce inclusive_scan exclusive_scan")
 _GROUPS = {b"this_thread_block": b"thread_block", b"this_grid": b"grid_group", b"coalesced_threads": b"coalesced_group"}
 _TILE = b"thread_block_tile"
-_CUB_BLOCK = _words(b"BlockReduce BlockScan BlockRadixSort BlockMergeSort BlockExchange BlockHistogram BlockDiscontinuity")
+_CUB_BLOCK = _words(
+    b"BlockReduce BlockScan BlockRadixSort BlockMergeSort BlockExchange BlockHistogram BlockDiscontinuity"
+)
 _CUB_WARP = _words(b"WarpReduce WarpScan WarpMergeSort")
 _ATOMIC_MEMBERS = {
     **{b"fetch_" + name.lower(): b"atomic" + name for name in b"Add Sub And Or Xor Min Max".split()},
@@ -79,7 +105,9 @@ def assertion(reader: Reader, node: "Node", condition: Term) -> Term:
     return reader.terms.number(0, BOOL)
 
 
-def function(reader: Reader, node: "Node", name: bytes, template: Sequence[bytes], arguments: Sequence[Argument]) -> Term | None:
+def function(
+    reader: Reader, node: "Node", name: bytes, template: Sequence[bytes], arguments: Sequence[Argument]
+) -> Term | None:
     values = [reader.read(argument.location, argument.node) for argument in arguments]
     return (
         _computed(reader, name, values)
@@ -93,7 +121,11 @@ def _computed(reader: Reader, name: bytes, values: list[Term]) -> Term | None:
     terms = reader.terms
     if name in _EXTREMES and len(values) == 2:
         result = terms.binary(_EXTREMES[name], *values)
-        return terms.cast(result, FLOAT if name.endswith(b"f") else DOUBLE) if name[0] == ord("f") and result.type.kind != "real" else result
+        return (
+            terms.cast(result, FLOAT if name.endswith(b"f") else DOUBLE)
+            if name[0] == ord("f") and result.type.kind != "real"
+            else result
+        )
     if name == b"clamp" and len(values) == 3:
         return terms.binary("min", terms.binary("max", *values[:2]), values[2])
     if name in _UNCHANGED and values:
@@ -101,7 +133,11 @@ def _computed(reader: Reader, name: bytes, values: list[Term]) -> Term | None:
     if name in WAVEFRONT_SIZES:
         return terms.number(64, INT, made_of.WAVEFRONT)
     type_, stem = _result(name, values)
-    return None if type_ is None else terms.new("call", values, type_, made_of.DATA | made_of.THREAD * name.startswith(b"curand"), stem)
+    return (
+        None
+        if type_ is None
+        else terms.new("call", values, type_, made_of.DATA | made_of.THREAD * name.startswith(b"curand"), stem)
+    )
 
 
 def _result(name: bytes, values: list[Term]) -> tuple[Type | None, bytes]:
@@ -115,7 +151,9 @@ def _result(name: bytes, values: list[Term]) -> tuple[Type | None, bytes]:
         return FLOAT, stem[:-1]
     if name in _AS_FIRST and values:
         return values[0].type, stem
-    if conversion := pattern_for(rb"__(?:u?int|u?ll|u?short|floats?|double|half|bfloat16|longlong)2?(?:2|_as_)(\w+)").fullmatch(name):
+    if conversion := pattern_for(
+        rb"__(?:u?int|u?ll|u?short|floats?|double|half|bfloat16|longlong)2?(?:2|_as_)(\w+)"
+    ).fullmatch(name):
         return built_in().get(_SHORT_NAMES.get(conversion[1], conversion[1]), UNKNOWN), name
     return next((type_ for type_, names in _RESULTS.items() if name in names), None), name
 
@@ -134,7 +172,9 @@ def _synchronising(reader: Reader, node: "Node", name: bytes, values: list[Term]
     operation = name[2:].removesuffix(b"_sync")
     if name.startswith(b"__") and (operation in _SHUFFLES or operation in _VOTES):
         has_mask = name.endswith(b"_sync") or (operation == b"syncwarp" and values)
-        mask = values.pop(0) if has_mask and values else terms.number(-1, UNSIGNED) if operation == b"syncwarp" else None
+        mask = (
+            values.pop(0) if has_mask and values else terms.number(-1, UNSIGNED) if operation == b"syncwarp" else None
+        )
         return _across_lanes(reader, node, operation, mask, values)
     return None
 
@@ -153,12 +193,17 @@ def _across_lanes(reader: Reader, node: "Node", operation: bytes, mask: Term | N
     return reader.terms.new("warp vote" if is_alike else "call", values, type_, sources, operation)
 
 
-def _memory(reader: Reader, node: "Node", name: bytes, values: list[Term], arguments: Sequence[Argument]) -> Term | None:
+def _memory(
+    reader: Reader, node: "Node", name: bytes, values: list[Term], arguments: Sequence[Argument]
+) -> Term | None:
     if not values:
         return None
     address, type_ = values[0], values[0].type.element or UNKNOWN
     if name.startswith(b"atomic") and name[6:7].isupper() and len(values) > 1:
-        operands = [reader.converted(value, type_, item.node if type_.bits == 64 else None) for value, item in zip(values[1:], arguments[1:], strict=True)]
+        operands = [
+            reader.converted(value, type_, item.node if type_.bits == 64 else None)
+            for value, item in zip(values[1:], arguments[1:], strict=True)
+        ]
         return _atomic(reader, node, name.partition(b"_")[0], address, operands)
     if name in (b"__ldcg", b"__ldcv"):
         return reader.poll(node, address, type_)
@@ -167,7 +212,11 @@ def _memory(reader: Reader, node: "Node", name: bytes, values: list[Term], argum
     if name in (b"__stcg", b"__stcs", b"__stwb", b"__stwt", b"memcpy", b"memset") and len(values) > 1:
         reader.write(address, values[1], node)
         return reader.nothing
-    if name.endswith(b"DeviceGetAttribute") and len(arguments) > 1 and b"processorcount" in (arguments[1].node.text or b"").lower().replace(b"_", b""):
+    if (
+        name.endswith(b"DeviceGetAttribute")
+        and len(arguments) > 1
+        and b"processorcount" in (arguments[1].node.text or b"").lower().replace(b"_", b"")
+    ):
         count = reader.terms.pure("given", (), INT, made_of.MULTIPROCESSORS, b"multiProcessorCount")
         for variable in reader.frame.names.values():
             if isinstance(variable, Variable) and variable.address is address:
@@ -190,7 +239,13 @@ def _grouping(reader: Reader, node: "Node", name: bytes, template: Sequence[byte
     if name in _GROUPS:
         return terms.pure("given", (), Type("record", name=_GROUPS[name]), 0, name)
     if name == b"tiled_partition":
-        size = template_argument(reader, template[0], reader.frame.names) if template else values[-1].number if values else None
+        size = (
+            template_argument(reader, template[0], reader.frame.names)
+            if template
+            else values[-1].number
+            if values
+            else None
+        )
         return terms.new("given", (), Type("record", name=_TILE, arguments=(size,)))
     if name.startswith((b"tex1D", b"tex2D", b"tex3D", b"surf")) and template:
         return terms.new("call", values, resolve(reader, template[0]), made_of.DATA)
@@ -216,14 +271,20 @@ def _group_member(reader: Reader, node: "Node", group: Term, name: bytes, values
             return thread if type_.name == b"thread_block" else terms.cast(terms.binary("+", block, thread), SIZE)
         if name in (b"num_blocks", b"block_rank"):
             return index(reader, b"gridDim" if name == b"num_blocks" else b"blockIdx", b"x")
-        return index(reader, b"blockDim", b"x") if name in (b"size", b"num_threads") and type_.name == b"thread_block" else terms.new("given", (), SIZE, made_of.INPUT)
+        return (
+            index(reader, b"blockDim", b"x")
+            if name in (b"size", b"num_threads") and type_.name == b"thread_block"
+            else terms.new("given", (), SIZE, made_of.INPUT)
+        )
     if type_.name not in (_TILE, b"coalesced_group"):
         return None
     size = next((item for item in type_.arguments[:1] if isinstance(item, int) and item > 0), 32)
     if name == b"thread_rank":
         return lane(reader, size)
     if name in (b"meta_group_rank", b"meta_group_size"):
-        return terms.binary("/", thread if name == b"meta_group_rank" else index(reader, b"blockDim", b"x"), terms.number(size))
+        return terms.binary(
+            "/", thread if name == b"meta_group_rank" else index(reader, b"blockDim", b"x"), terms.number(size)
+        )
     if name in (b"size", b"num_threads"):
         return terms.number(size, UNSIGNED) if type_.name == _TILE else terms.binary("+", lane(reader), terms.number(1))
     mask = terms.number(-1, UNSIGNED) if type_.name == _TILE and size == 32 else group if type_.name == _TILE else None
@@ -240,7 +301,9 @@ def method(reader: Reader, node: "Node", this: Location, name: bytes, arguments:
     if is_collective_class(type_.name):
         for argument in arguments[1:]:
             reader.spoil(argument.location, node)
-        return reader.terms.unknown(next((item for item in type_.arguments if isinstance(item, Type)), UNKNOWN), *values)
+        return reader.terms.unknown(
+            next((item for item in type_.arguments if isinstance(item, Type)), UNKNOWN), *values
+        )
     if type_.name.startswith(b"atomic") or (type_.kind == "unknown" and name.startswith((b"fetch_", b"compare_ex"))):
         return _atomic_member(reader, node, this, name, arguments, values)
     return _group_member(reader, node, whole, name, values) if whole else None
@@ -252,7 +315,9 @@ def _atomic_member(
     """Of `cuda::atomic` and `atomic_ref`, which fence unless they are told not to."""
     type_ = next((item for item in reader.type_at(this).arguments if isinstance(item, Type)), INT)
     target = this.value.parts[0] if isinstance(this, Variable) and this.value.parts else this
-    target = target.parts[0] if isinstance(target, Term) and target.op == "load" and isinstance(this, Variable) else target
+    target = (
+        target.parts[0] if isinstance(target, Term) and target.op == "load" and isinstance(this, Variable) else target
+    )
     address = reader.terms.cast(target.value if isinstance(target, Variable) else target, pointer_to(type_))
     if b"relaxed" not in (node.children[-1].text or b""):
         reader.add(Does.FENCE, node)

@@ -67,7 +67,9 @@ def _meaning(reader: Reader, name: bytes) -> Location | None:
         if any(value.number is None for value in values):
             unsure = terms.new("given", (), BOOL, made_of.SETTING)
             return reader.holding(reduce(lambda first, second: terms.choice(unsure, first, second), values))
-        return reader.holding(values[0] if len(values) == 1 else terms.new("given", values, values[0].type, made_of.SETTING))
+        return reader.holding(
+            values[0] if len(values) == 1 else terms.new("given", values, values[0].type, made_of.SETTING)
+        )
     if name in WAVEFRONT_SIZES:
         return reader.holding(terms.number(64, INT, made_of.WAVEFRONT))
     return reader.holding(terms.number(*_NUMBERS[name])) if name in _NUMBERS else None

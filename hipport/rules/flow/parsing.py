@@ -105,7 +105,7 @@ def variants(unit: Unit, function: Function) -> list[Tree | None]:
 
 def fragment(unit: Unit, span: Span, head: bytes = b"") -> Tree | None:
     """Statements, or with `return` for a head an expression, as the body of a function."""
-    text = (unit.code.text if unit.code.macro_at(span[0]) and span[1] <= _line_end(unit, span) else unit.code.statements)
+    text = unit.code.text if unit.code.macro_at(span[0]) and span[1] <= _line_end(unit, span) else unit.code.statements
     return _parse(unit, span, blank(text[slice(*span)], next(_choices(unit, span))), b"auto f(){%s " % head, b";}")
 
 

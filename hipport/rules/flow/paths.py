@@ -106,7 +106,8 @@ class Paths:
     def rewind(self, junction: Junction) -> None:
         """Go back to the values and the guards that held when a junction was made."""
         while len(self.journal) > junction.mark:
-            variable, variable.value = self.journal.pop()
+            variable, earlier = self.journal.pop()
+            variable.value = earlier
         self.inside, self.given = junction.inside, junction.given
 
     def join(self, junction: Junction) -> None:

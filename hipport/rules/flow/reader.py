@@ -143,7 +143,9 @@ class Reader(Paths):
         return self.terms.new("load", (location,), type_, made_of.DATA)
 
     def _assembled(self, variable: Variable) -> Term:
-        members = [(name, self._assembled(item) if item.members else item.value) for name, item in variable.members.items()]
+        members = [
+            (name, self._assembled(item) if item.members else item.value) for name, item in variable.members.items()
+        ]
         names = b",".join(name for name, _ in members)
         return self.terms.pure("record", (variable.value, *(value for _, value in members)), variable.type, 0, names)
 
@@ -190,6 +192,6 @@ class Reader(Paths):
         if type_.bits == 1 or value.type[:4] == type_[:4]:
             return
         if type_.alias:
-            known = (name for name, item in self.frame.names.items() if isinstance(item, Type) and item[:4] == type_[:4])
-            type_ = type_._replace(alias=next(known, type_.alias if type_.kind != "open" else b""))
+            meaning = self.frame.names.get(type_.alias)
+            type_ = type_ if isinstance(meaning, Type) and meaning[:4] == type_[:4] else type_._replace(alias=b"")
         self.add(Does.CONVERSION, node, self.terms.new("given", (), type_), value, name=name)

@@ -45,8 +45,7 @@ def _condition(reader: Reader, clause: "Node") -> Term:
         _sequence(reader, statement.named_children)
     if test.type != "declaration":
         return reader.value(test)
-    location = declarations.declaration(reader, test)
-    return reader.read(location, test) if location else reader.nothing
+    return reader.read(declarations.declaration(reader, test), test)
 
 
 def branch(reader: Reader, node: "Node", condition: Term, *arms: Callable[[], object]) -> None:
@@ -66,7 +65,9 @@ def _if(reader: Reader, node: "Node") -> None:
     mark = len(reader.frame.hidden)
     condition, other = _condition(reader, part(node, "condition")), node.child_by_field_name("alternative")
     chosen = part(node, "consequence")
-    branch(reader, node, condition, lambda: reader.run(chosen), lambda: other and reader.run(other.children[-1]))
+    branch(
+        reader, node, condition, lambda: reader.run(chosen), lambda: reader.run(other.children[-1]) if other else None
+    )
     reader.frame.forget(mark)
 
 
@@ -80,8 +81,11 @@ def _switch(reader: Reader, node: "Node") -> None:
         no_case = reader.terms.binary("&&", no_case, reader.terms.negation(test))
     mark, end = len(reader.frame.hidden), Junction(reader)
     reader.frame.breaks.append(end)
-    entry, untested, unmatched = Junction(reader), Junction(reader), []
-    default = next((case for case in cases if case.type == "case_statement" and not case.child_by_field_name("value")), None)
+    entry, untested = Junction(reader), Junction(reader)
+    unmatched: list[Step] = []
+    default = next(
+        (case for case in cases if case.type == "case_statement" and not case.child_by_field_name("value")), None
+    )
     reader.go_to(untested)
     for case in cases:
         if case.type != "case_statement":
@@ -135,7 +139,9 @@ def _changing(reader: Reader, node: "Node") -> Iterator[Variable]:
             yield variable
 
 
-def _loop(reader: Reader, node: "Node", test: "Node | None", update: "Node | None", *, tests_first: bool = True) -> None:
+def _loop(
+    reader: Reader, node: "Node", test: "Node | None", update: "Node | None", *, tests_first: bool = True
+) -> None:
     terms, frame = reader.terms, reader.frame
     head = reader.add(Does.LOOP, node, terms.new("given", (), UNKNOWN))
     rounds: dict[Variable, Term] = {}

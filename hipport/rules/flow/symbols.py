@@ -10,7 +10,9 @@ from hipport.syntax.code import Code
 from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.scopes import Container, Function
 
-_DECLARATOR = rb"(?s)(?P<type>[^=\[]*?)(?P<stars>[\s*&]*)\b(?P<name>[A-Za-z_]\w*+)\s*+(?P<array>\[[^=]*)?(?P<end>=|:(?!:)|$)"
+_DECLARATOR = (
+    rb"(?s)(?P<type>[^=\[]*?)(?P<stars>[\s*&]*)\b(?P<name>[A-Za-z_]\w*+)\s*+(?P<array>\[[^=]*)?(?P<end>=|:(?!:)|$)"
+)
 _LONGEST_HEAD = 400
 
 

@@ -81,7 +81,7 @@ class Term:
     choice      A condition, the value if it holds, and the value if not.
     round       A variable at the head of a loop: its first value, then those that the rounds end with.
     load, poll  What an address holds. A poll's further parts are its atomic's operands.
-    warp, block vote   What all threads of a warp, or of a block, get alike.
+    warp vote, block vote   What all threads of a warp, or of a block, get alike.
     call        The result of the function in `name`.
     """
 
@@ -193,6 +193,16 @@ def base(address: Term) -> Term:
     return address
 
 
+def slot(address: Term) -> tuple[Term | bytes, ...]:
+    """The base of an address and the members on the way from it. Addresses in one slot may be the same."""
+    names: list[bytes] = []
+    whole = base(address)
+    while address is not whole:
+        names += [address.name] if address.op == "member" else []
+        address = address.parts[0]
+    return whole, *names
+
+
 def ingredients(term: Term, since: int = 0) -> Iterator[Term]:
     """A term and all that it is made from, but for those made before a serial number."""
     seen, pending = {term}, [term]
@@ -203,8 +213,8 @@ def ingredients(term: Term, since: int = 0) -> Iterator[Term]:
             seen.update(fresh)
 
 
-def comparisons(condition: Term, holds: bool, limit: int = 16) -> Iterator[tuple[str, Term, Term]]:
-    """Comparisons that are true if a condition holds, or if it does not, each in both directions."""
+def conjuncts(condition: Term, holds: bool, limit: int = 16) -> Iterator[tuple[Term, bool]]:
+    """The simplest conditions whose truth follows if a condition holds, or if it does not."""
     pending = [(condition, holds)]
     while pending and (limit := limit - 1):
         term, holds = pending.pop()
@@ -212,9 +222,15 @@ def comparisons(condition: Term, holds: bool, limit: int = 16) -> Iterator[tuple
             term = term.parts[0]
         if term.op == ("&&" if holds else "||"):
             pending += ((part, holds) for part in term.parts)
-        elif term.op in COMPARISONS:
-            op, (left, right) = term.op if holds else NEGATED[term.op], term.parts
-            if left.type == BOOL and right.number == 0 and op in ("==", "!="):
-                pending.append((left, op == "!="))
-            else:
-                yield from ((op, left, right), (MIRRORED[op], right, left))
+        elif term.op in ("==", "!=") and term.parts[0].type == BOOL and term.parts[1].number == 0:
+            pending.append((term.parts[0], holds == (term.op == "!=")))
+        else:
+            yield term, holds
+
+
+def comparisons(condition: Term, holds: bool) -> Iterator[tuple[str, Term, Term]]:
+    """The comparisons among those, as they are true, each in both directions."""
+    for term, is_true in conjuncts(condition, holds):
+        if term.op in COMPARISONS:
+            op, (left, right) = term.op if is_true else NEGATED[term.op], term.parts
+            yield from ((op, left, right), (MIRRORED[op], right, left))

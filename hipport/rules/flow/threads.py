@@ -13,13 +13,17 @@ from typing import Any
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.graph import Step
 from hipport.rules.flow.terms import ARITHMETIC, COMPARISONS, Term, wrapped
+from hipport.rules.unit import Unit
 
 WARP = 32
 BLOCK = 256
 OWN = made_of.THREAD | made_of.ROW
+_ALL = (1 << BLOCK) - 1
 _INPUTS = (37, 2, 1, 1000)
 _ROUNDS = (0, 1, 3, 6)
-_SAMPLED = made_of.INPUT | made_of.SETTING | made_of.UNKNOWN | made_of.LOOP | made_of.BLOCK | made_of.GRID | made_of.DATA
+_SAMPLED = (
+    made_of.INPUT | made_of.SETTING | made_of.UNKNOWN | made_of.LOOP | made_of.BLOCK | made_of.GRID | made_of.DATA
+)
 
 Values = Any
 """A number for all threads, or a list with one for each."""
@@ -90,7 +94,12 @@ class _Sample:
         if op == "round":
             return self._round(term, parts)
         if op in COMPARISONS and term.sources & made_of.DATA and term.parts[0].type.bits != 1:
-            return _each(lambda a, b: ARITHMETIC[op]((_scattered(min(a, b), max(a, b), self.number) % 3 - 1) * (1 if a < b else -1), 0), *parts)
+            return _each(
+                lambda a, b: ARITHMETIC[op](
+                    (_scattered(min(a, b), max(a, b), self.number) % 3 - 1) * (1 if a < b else -1), 0
+                ),
+                *parts,
+            )
         if op in ARITHMETIC and term.type.kind != "real":
             values = _each(ARITHMETIC[op], *parts)
             wraps = op in ("-", "^", "*", "<<") and term.type.kind == "integer"
@@ -117,10 +126,12 @@ class _Sample:
         threads = _coordinates(b"x", is_flat=True)
         if term.op == "block vote":
             return self.number % 2
-        if term.op == "warp vote":
+        if term.op == "warp vote" or term.name == b"shfl_xor":  # A butterfly most often leaves all lanes alike.
             first = parts[0] if parts else 0
             return [first[thread - thread % WARP] for thread in threads] if isinstance(first, list) else first
-        is_own = (term.op == "poll" and len(parts) > 1) or (term.sources & made_of.THREAD and not any(part.sources & OWN for part in term.parts))
+        is_own = (term.op == "poll" and len(parts) > 1) or (
+            term.sources & made_of.THREAD and not any(part.sources & OWN for part in term.parts)
+        )
         return _each(_scattered, sum(term.name), *parts, threads if is_own else 0)
 
 
@@ -128,13 +139,19 @@ def _stepping(term: Term) -> Term | None:
     """The operation by which a loop steps a variable, if that is all that it does to it."""
     step = made_of.plain(term.parts[-1])
     is_plain = step.op in ARITHMETIC and step.parts[0] is term and step.type.kind != "real"
-    return step if is_plain and (step.parts[1].serial < term.serial or not step.parts[1].sources & (made_of.LOOP | made_of.DATA)) else None
+    return (
+        step
+        if is_plain
+        and (step.parts[1].serial < term.serial or not step.parts[1].sources & (made_of.LOOP | made_of.DATA))
+        else None
+    )
 
 
 class Threads:
-    """The answers for one flow."""
+    """The answers for the flows of one source, as `unit.analysis(Threads)`."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: Unit) -> None:
+        self.wavefront = max(target.wavefront for target in unit.targets)
         self._samples = {(number, flat): _Sample(number, is_flat=flat) for number in range(4) for flat in (True, False)}
 
     def masks(self, condition: Term, *, is_flat: bool | None = None) -> Iterator[int]:
@@ -145,10 +162,20 @@ class Threads:
             if isinstance(values, list):
                 yield int(bytes(map(bool, reversed(values))).translate(b"01" * 128), 2)
             else:
-                yield (1 << BLOCK) - 1 if values else 0
+                yield _ALL if values else 0
 
     def passing(self, guard: Step, *, is_flat: bool | None = None) -> tuple[int, ...]:
-        return tuple(mask if guard.holds else ~mask % (1 << BLOCK) for mask in self.masks(guard.term, is_flat=is_flat))
+        return tuple(mask if guard.holds else mask ^ _ALL for mask in self.masks(guard.term, is_flat=is_flat))
+
+    def reaching(self, step: Step, *, is_flat: bool) -> tuple[int, ...]:
+        """For each sample, the threads that get to a step in a block where any does."""
+        found = (_ALL,) * len(_INPUTS)
+        for guard in step.guards():
+            for term, holds in made_of.conjuncts(guard.term, guard.holds):
+                if term.sources & OWN:
+                    masks = zip(found, self.masks(term, is_flat=is_flat), strict=True)
+                    found = tuple(so_far & (mask if holds else ~mask) for so_far, mask in masks)
+        return found
 
     def splits(self, condition: Term, width: int) -> bool:
         """Whether a condition is seen to part the threads of some group of a width."""

@@ -1,0 +1,91 @@
+"""A shift in device code whose count may reach the width of its operand.
+
+C++ leaves that undefined. NVIDIA's instructions shift every bit out, and programs lean on it for a mask of all lanes.
+AMD's keep only the low five or six bits of the count, so the mask below is 0 for a count of 32. The port gives such a
+shift NVIDIA's result:
+
+```cuda
+unsigned mask = (1u << count) - 1;
+```
+
+becomes
+
+```cpp
+unsigned mask = (1u << hipport::clamped(count)) - 1;
+```
+
+A shift is left as it is if its count is seen to be in range, from constants, masks, loops and the tests around it. So
+is a rotation, and a count made only of template arguments that are not seen to be too large. Where the count stands in
+a macro of another file it cannot be changed: that is a warning if it is seen to get too large, and otherwise a note.
+"""
+
+from collections.abc import Iterator
+
+from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.datatypes import Type
+from hipport.rules.flow.graph import Does, Flow, Step
+from hipport.rules.flow.hazards import Hazard, findings
+from hipport.rules.flow.ranges import value_range
+from hipport.rules.flow.terms import Term, plain
+from hipport.rules.flow.wrapping import assigns_to_bit_field, in_call, unported, where_written
+from hipport.rules.rule import Rule
+from hipport.rules.unit import Unit
+from hipport.text.findings import Finding, Severity
+
+_REPAIRED = "this shift is made to give what NVIDIA's does if its count reaches the width of its operand"
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    return findings(unit, _hazards)
+
+
+def _hazards(unit: Unit) -> Iterator[Hazard]:
+    for flow, step in unported(unit, Does.SHIFT):
+        value, count = step.operands
+        if value.type.kind not in ("integer", "open", "unknown") or step.term in unit.analysis_of(_rotating, flow):
+            continue
+        (low, high), width = value_range(count, step), _width(value.type)
+        is_seen = low >= -width and width <= high <= 2 * width
+        if (low >= 0 and high < width) or (count.sources == made_of.SETTING and not (is_seen and value.type.bits)):
+            continue
+        message = (
+            f"this count {'can' if is_seen else 'may'} reach {width}, and AMD GPUs then shift by its low bits only"
+        )
+        severity = Severity.WARNING if is_seen else Severity.NOTE
+        written = where_written(step) if _takes_helper(step) else None
+        repair = in_call(written, b"hipport::clamped") if written else ()
+        yield Hazard(step, f"{message}; test for that", severity, repair, _REPAIRED, ("shifts.h",), is_routine=True)
+
+
+def _width(type_: Type) -> int:
+    """Of a template's type, that of the narrowest that it is seen to be."""
+    if type_.kind != "open":
+        return max(type_.bits, 32)
+    return min((_width(item) if isinstance(item, Type) else 32 for item in type_.arguments), default=32)
+
+
+def _takes_helper(step: Step) -> bool:
+    return not (step.name.endswith(b"=") and assigns_to_bit_field(step))
+
+
+def _rotating(_: Unit, flow: Flow) -> set[Term]:
+    """Both compilers make one instruction of the two shifts."""
+    found: set[Term] = set()
+    for term in (term for term in flow.terms.all if term.op == "|"):
+        first, second = map(plain, term.parts)
+        if (
+            {first.op, second.op} == {"<<", ">>"}
+            and first.parts[0] is second.parts[0]
+            and first.parts[0].type.bits >= 32
+        ):
+            counts = plain(first.parts[1]), plain(second.parts[1])
+            pairs = ((count.parts, other) for count, other in (counts, counts[::-1]) if count.op == "-")
+            is_unsigned = not first.type.is_signed
+            if is_unsigned and any(
+                whole.number == first.type.bits and plain(part) is other for (whole, part), other in pairs
+            ):
+                found.update((first, second))
+    return found
+
+
+RULE = Rule("wide-shift", check, __doc__)
