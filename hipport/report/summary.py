@@ -25,13 +25,22 @@ def summarize(port: TreePort, *, is_final: bool = True) -> str:
     lines += section("Repaired:", repairs) if repairs else []
     lines += section("Caveats:", warnings)
     lines += section("Blocked:", errors)
-    opening = "" if warnings or errors else "No known hazards. "
+    unread = [finding for finding in port.findings if finding.rule == "not-analysed"]
+    lines += [_unread_line(unread)] if unread else []
+    opening = "" if warnings or errors else "No known hazards in the rest. " if unread else "No known hazards. "
     if port.compiled:
         lines.append(f"{opening}{basis(port.compiled)} Nothing was run; `hipport verify` compares the numbers.")
     else:
         advice = "; --compile asks the compiler, and `hipport verify` compares the numbers" if is_final else ""
         lines.append(f"{opening}That is {READ}{advice}.")
     return "\n".join(lines)
+
+
+def _unread_line(notes: Sequence[Finding]) -> str:
+    kernels = sum(note.message.startswith("kernel") for note in notes)
+    counts = (kernels, "kernel"), (len(notes) - kernels, "device function")
+    what = " and ".join(counted(number, noun) for number, noun in counts if number)
+    return f"Not analysed: {what}, the first at {notes[0].path}:{notes[0].line} (hipport explain not-analysed)"
 
 
 def own_hip_lines(findings: Iterable[Finding]) -> list[str]:

@@ -36,7 +36,7 @@ from hipport.rules.analysis.branches import (
     skipped_on_device,
     taken_on_device,
 )
-from hipport.rules.flow.flows import flow_of_fragment, flows_of
+from hipport.rules.flow.flows import flow_of_fragment, flows_of, live_functions
 from hipport.rules.flow.graph import Does, Flow
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
@@ -129,16 +129,19 @@ def _works(flow: Flow | None) -> bool | None:
 
 
 def _emptied_kernel(unit: Unit, group: Conditional) -> Function | None:
-    """The kernel around a conditional, if it is seen to do nothing once the untaken branches are gone."""
-    kernel = unit.scopes.function_at(group[0].directive.start)
-    if kernel is None or not kernel.is_kernel or kernel.body[0] in unit.analysis(skipped_on_device):
-        return None
-    is_made_to_trap = unit.code.after(kernel.body[0] + 1).text == b"__builtin_trap"
-    return (
-        None
-        if is_made_to_trap or any(_works(flow) is not False for flow in unit.analysis_of(flows_of, kernel))
-        else kernel
-    )
+    """A kernel that holds a conditional or calls the function that does, and is seen to do nothing."""
+    return unit.analysis(_empty_kernels).get(unit.scopes.function_at(group[0].directive.start))
+
+
+def _empty_kernels(unit: Unit) -> dict[Function | None, Function]:
+    found: dict[Function | None, Function] = {}
+    for kernel in (function for function in unit.analysis(live_functions) if function.is_kernel):
+        flows = unit.analysis_of(flows_of, kernel)
+        is_made_to_trap = unit.code.after(kernel.body[0] + 1).text == b"__builtin_trap"
+        if not is_made_to_trap and all(_works(flow) is False for flow in flows):
+            called = (callee.function for flow in flows if flow for callee in flow.followed if callee.unit is unit)
+            found |= dict.fromkeys((kernel, *called), kernel)
+    return found
 
 
 def _switch(unit: Unit, group: Conditional, chosen: Branch) -> list[Edit]:

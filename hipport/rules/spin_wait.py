@@ -62,9 +62,14 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
                 yield Hazard(wait.head, _HANGS) if hangs else Hazard(wait.head, _WAITS, Severity.NOTE)
 
 
+def _layouts(flow: Flow) -> tuple[bool, ...]:
+    """Whether a block is one row: both ways, if the kernel has a use for more."""
+    return (True, False) if flow.has_rows else (True,)
+
+
 def _by_wavefront(threads: Threads, flow: Flow, step: Step) -> list[int]:
     """The lanes that get to a step, for each wavefront of each sample."""
-    samples = threads.reaching(step, is_flat=not flow.has_rows)
+    samples = (sample for is_flat in _layouts(flow) for sample in threads.reaching(step, is_flat=is_flat))
     return [lanes for sample in samples for lanes in groups(sample, threads.wavefront)]
 
 
@@ -79,7 +84,7 @@ def _is_set_by_neighbour(threads: Threads, flow: Flow, wait: Wait, waiting: list
     stores = wait.head.expansion.unit.analysis_of(_stores_by_slot, flow).get(made_of.slot(wait.address))
     if not stores:
         return bool(wait.address.sources & made_of.SHARED)
-    samples = threads.masks(wait.test.term, is_flat=not flow.has_rows)
+    samples = (sample for is_flat in _layouts(flow) for sample in threads.masks(wait.test.term, is_flat=is_flat))
     leaving = (lanes for sample in samples for lanes in groups(sample, threads.wavefront))
     leave_apart = any(0 < lanes & some < lanes for lanes, some in zip(waiting, leaving, strict=True))
     for store in islice((store for store in reversed(stores) if _may_be_held_up(flow, store, wait.head)), _MOST_STORES):

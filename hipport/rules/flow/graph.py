@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.flow.macros import Expansion, Written
 from hipport.rules.flow.symbols import Callee
-from hipport.rules.flow.terms import Term, Terms, slot
+from hipport.rules.flow.terms import ROW, Term, Terms, slot
 from hipport.rules.unit import Unit
 
 if TYPE_CHECKING:
@@ -173,7 +173,7 @@ class Flow:
     @cached_property
     def has_rows(self) -> bool:
         """It reads more of threadIdx than `x`."""
-        return any(term.op == "thread" and term.name != b"x" for term in self.terms.all)
+        return any(term.sources & ROW and term.op not in ("thread", "record") for term in self.terms.all)
 
     def last(self, does: Does, end: int) -> Step | None:
         """The last step of a kind before an index."""

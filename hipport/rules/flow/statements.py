@@ -122,6 +122,8 @@ def _enter_case(
             reader.enter(guard)
         elif case.child_by_field_name("value"):
             untested.arrivals.clear()
+        elif unmatched:
+            reader.inside = unmatched[-1]
     inside = reader.inside
     reader.join(entry)
     reader.inside = inside
@@ -174,6 +176,9 @@ def _loop(
         guard.goes_on = True
     reader.join(end)
     reader.given = end.given
+    for variable, term in rounds.items():
+        if term.op == "cast" and variable.value is term:
+            reader.set(variable, term.parts[0])
 
 
 def _go_on_if(reader: Reader, node: "Node", test: "Node | None", end: Junction) -> Step | None:
