@@ -58,7 +58,10 @@ def find_options(words: Sequence[Word], values: Sequence[str], *, for_nvcc: bool
     """
     index = 0
     while index < len(words):
-        reading = read_option(values, index) if values[index] else Reading(1, ("",))
+        if not values[index].startswith("-") and "lib" not in values[index]:  # neither an option nor a library's file
+            index += 1
+            continue
+        reading = read_option(values, index)
         option = reading.option
         if option and option.shared and not for_nvcc and not _means_cuda_anywhere(reading):
             reading = Reading(1, (values[index],))

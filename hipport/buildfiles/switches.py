@@ -118,7 +118,7 @@ def _make(text: str, found: BuildFile) -> Iterator[Statement]:
         f"$({name})" for name in re.findall(r"(?m)^[ \t]*([\w.-]+)[ \t]*[:?+]?=[ \t]*\S+\.(?:o|obj)[ \t]*\r?$", text)
     }
     for line in re.finditer(LOGICAL_LINE, text):
-        body = re.sub(r"(?s)#(?<!\\#).*", "", line[0])
+        body = re.sub(r"(?s)#(?<!\\#).*", "", line[0]) if "#" in line[0] else line[0]
         if test := re.match(r"\s*(else\b)?\s*(?:(ifn?(?:eq|def))\b(.*))?$", body, re.DOTALL):
             if test[1] or test[2]:
                 nesting.enter(*_make_condition(test[2] or "", test[3] or ""), is_first=not test[1])

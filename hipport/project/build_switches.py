@@ -44,10 +44,12 @@ class BuildSwitches:
 
     def _index(self, path: str, statement: Statement) -> None:
         for word in (word for word in statement.words if not word.isidentifier()):
-            for variable in re.findall(r"\$[({]([\w.-]+)[)}]", word):
+            for variable in re.findall(r"\$[({]([\w.-]+)[)}]", word) if "$" in word else ():
                 self._by_name[f"${variable}"].append(("", (path, statement)))
-            for macro in re.findall(r"-D(?:\$<.*:)?(\w+)", word):
+            for macro in re.findall(r"-D(?:\$<.*:)?(\w+)", word) if "-D" in word else ():
                 self._by_name[f"-D{macro}"].append(("", (path, statement)))
+            if "." not in word and "*" not in word:
+                continue
             known = re.sub(r".*[)}:]|^(?:\.\.?/)+|>+$", "", word).lstrip("/")
             folder, name = posixpath.split(known)
             if "*" in known:

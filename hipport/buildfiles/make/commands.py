@@ -23,7 +23,8 @@ def commands(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
 
 def without_prefix(word: Word) -> Word:
     """A word without the marks that tell make not to echo a command or to ignore its failure."""
-    return part(word, len(word.text) - len(word.text.lstrip("@+-")))
+    marks = len(word.text) - len(word.text.lstrip("@+-"))
+    return part(word, marks) if marks else word
 
 
 def program_candidates(command: Sequence[Word]) -> Iterator[tuple[int, Word]]:

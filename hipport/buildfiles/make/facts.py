@@ -109,9 +109,11 @@ def _uses(statement: Statement) -> _Found:
         return
     if compared := comparison_with_nvcc(statement):
         yield Fact.IS_COMPARED_WITH_NVCC, compared["variable"], ""
-    yield from _each(Fact.IS_ABOVE_NVCC, re.findall(rf"{REFERENCE}/+bin/+nvcc\b", text))
-    yield from _each(Fact.IS_ABOVE_USUAL_FOLDERS, re.findall(rf"{REFERENCE}/+(?:include|lib|lib64|bin)\b", text))
-    yield from _each(Fact.FOLLOWS_LIBRARY_OPTION, map("".join, re.findall(_LISTED_LIBRARIES, text)))
+    if "/" in text:
+        yield from _each(Fact.IS_ABOVE_NVCC, re.findall(rf"{REFERENCE}/+bin/+nvcc\b", text))
+        yield from _each(Fact.IS_ABOVE_USUAL_FOLDERS, re.findall(rf"{REFERENCE}/+(?:include|lib|lib64|bin)\b", text))
+    if "-l" in text:
+        yield from _each(Fact.FOLLOWS_LIBRARY_OPTION, map("".join, re.findall(_LISTED_LIBRARIES, text)))
     for command in commands(words(statement.body)):
         yield from _after_compilers(command)
         if statement.kind is Kind.RECIPE and program_name(command) not in PRINTERS:
@@ -171,6 +173,8 @@ def has_comma_list(text: str) -> bool:
 
 def headers_owner(text: str) -> str | None:
     """The variable, if the text is a path from it to a folder of headers such as the toolkit's."""
+    if "/include" not in text:
+        return None
     root = rf"{TOOLKIT_FOLDER}|\$[({{](?P<owner>[^$(){{}}]+)[)}}]"
     match = re.fullmatch(rf"""\s*["']?(?:{root})(?:/targets/[^/]+)?/+include/*["']?\s*""", text)
     return (match["owner"] or TOOLKIT_ITSELF) if match else None

@@ -11,6 +11,8 @@ from hipport.nvcc.libraries import TOOLKIT_FOLDER
 from hipport.text.findings import Finding, Severity
 
 RUNTIME = "-lamdhip64"
+_SPECIAL = frozenset("$\\/\"'")
+"""A word without these reaches the compiler as it is written."""
 
 
 def port_options(words: Sequence[Word], variables: Variables, *, for_nvcc: bool, for_host: bool) -> Iterator[Finding]:
@@ -45,6 +47,8 @@ def host_options(text: str, variables: Variables) -> str:
 
 def _as_argument(word: Word, masks: Masks) -> str:
     """A word without its quotes. References and escaped characters are masked."""
+    if _SPECIAL.isdisjoint(word.text):
+        return word.text
     pieces = []
     done = 0
     for reference in references(word):

@@ -21,6 +21,8 @@ def port_paths(word: Word, variables: Variables, *, is_searched: bool) -> Iterat
     if library and library.hip:
         word, name = part(word, 0, word.text.rfind("/") + 1), part(word, word.text.rfind("/") + 1)
         yield renamed(name, f"lib{library.hip}.so", pages.LIBRARY)
+    if "/" not in word.text:  # Nothing below the toolkit's folder is named.
+        return
     outside = blanked(word.text)
     roots = [
         (match.span(1), ROCM)

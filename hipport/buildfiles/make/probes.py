@@ -19,10 +19,12 @@ SEARCHES = ("which", "command", "type", "whereis", "where")
 
 def answer(command: Sequence[Word], variables: Variables, settings: Settings) -> Finding | None:
     """Replace a whole command that asks for the CUDA release or the compute capability."""
+    text = " ".join(word.text for word in command)
+    if not any(sign in text for sign in ("--version", "-V", "__nvcc_device_query", "nvidia-smi")):
+        return None
     candidates = list(program_candidates(command))
     if not candidates:
         return None
-    text = " ".join(word.text for word in command)
     release = ".".join(map(str, settings.cuda_version))
     capability = ".".join(map(str, settings.compute_capability))
     if variables.compiler_index(command) is not None and re.search(r" (?:--version|-V)\b", text):
@@ -40,11 +42,12 @@ def answer(command: Sequence[Word], variables: Variables, settings: Settings) ->
 
 
 def tool_caveats(command: Sequence[Word], variables: Variables) -> Iterator[Finding]:
-    searched = command[1:] if program_name(command) in SEARCHES else ()
+    program = program_name(command)
+    searched = command[1:] if program in SEARCHES else ()
     for word in (*(word for _, word in program_candidates(command)), *searched):
         if advice := tool_advice(word.text) or variables.advice(variable_of(word.text) or ""):
             yield caveat(word, pages.PROBE, advice)
-    if program_name(command) == "pkg-config":
+    if program == "pkg-config":
         for word in command:
             if find_library(word.text.partition("-")[0]):
                 message = f"ROCm has no pkg-config file for {word.text}; write $(HIP_LDFLAGS) and the library's name"

@@ -138,8 +138,7 @@ class Rewriter:
                 return
 
     def _word(self, word: Word, role: Role) -> list[Finding]:
-        is_compiler = names_nvcc(word.text) or (variable_of(word.text) or "") in self.variables.compilers
-        if role is Role.PATHS and is_compiler:
+        if role is Role.PATHS and (names_nvcc(word.text) or (variable_of(word.text) or "") in self.variables.compilers):
             return [renamed(word, COMPILER_PATH, pages.COMPILER)]
         if role is not Role.TEXT and names_nvcc(word.text) and "/" in word.text:
             return [renamed(word, COMPILER_PATH, pages.COMPILER)]
@@ -148,6 +147,8 @@ class Rewriter:
             routine = not library.remark
             return [replaced(word.start, word.end, library.hip, pages.LIBRARY, message, library.severity, routine)]
         changes = [] if role is Role.TEXT else list(port_paths(word, self.variables, is_searched=role is Role.PATHS))
+        if "$" not in word.text:
+            return changes
         paths = Spans(map(span_of, changes))
         for reference in references(word):
             if reference.span.start not in paths:

@@ -128,15 +128,23 @@ def variable_of(text: str) -> str | None:
 
 def words(span: Word) -> list[Word]:
     """Words as a shell would split them. Its operators are words too."""
+    start, _, text = span
+    return [Word(start + first, start + last, text[first:last]) for first, last in _word_spans(text)]
+
+
+@lru_cache(maxsize=1024)  # A statement is split for its facts, and again for its changes.
+def _word_spans(text: str) -> list[tuple[int, int]]:
     quoted = r""""(?>(?:\\.|[^"\\])*)"|'[^']*+'"""
     word = rf"""(?>(?:[^ \t\r\n\\;|&`<>()"']++|{quoted}|\\[^\r\n]|["']|(?<=\$)<)+)"""
     pattern = rf"\d?>>?&?|&&|\|\||[;|&`()]|{word}|<"
-    return [part(span, *match.span()) for match in re.finditer(pattern, blanked(span.text), re.DOTALL)]
+    return [match.span() for match in re.finditer(pattern, blanked(text), re.DOTALL)]
 
 
 def assignment(line: Word) -> Statement | None:
     """Read a line as an assignment, which may be for one target only."""
     outside = blanked(line.text)
+    if "=" not in outside:
+        return None
     pattern = rf"([^:=;]++::?(?!=))?[ \t]*+{_MODIFIERS}([^\s:=#]+?)(?>{_BLANK}*)(:{{1,3}}=|[+?!]?=)"
     match = re.match(pattern, outside)
     if not match:
@@ -146,7 +154,7 @@ def assignment(line: Word) -> Statement | None:
 
 
 def _without_comment(line: Word) -> Word:
-    comment = re.search(r"(?<!\\)#", blanked(line.text))
+    comment = "#" in line.text and re.search(r"(?<!\\)#", blanked(line.text))
     return part(line, 0, comment.start()) if comment else line
 
 
