@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hipport.syntax.code import Code
 from hipport.syntax.lexer import Span, lex
+from hipport.syntax.words import only_words
 from hipport.text.source import Source
 
 FOLDER = "hipport_compat"
@@ -79,7 +80,7 @@ def words_among(name: str, words: set[bytes]) -> set[bytes]:
 
 @cache
 def _words(name: str) -> frozenset[bytes]:
-    return frozenset(re.findall(rb"\w+", lex(helper_text(name)).text))
+    return frozenset(only_words(lex(helper_text(name)).text).split())
 
 
 def is_for_hipcc_only(word: bytes, helpers: Iterable[str]) -> bool:

@@ -19,6 +19,7 @@ from hipport.rules.analysis.platforms import is_switch_name
 from hipport.rules.unit import Unit
 from hipport.syntax.guards import Guard, Guards
 from hipport.syntax.spans import Spans
+from hipport.syntax.words import only_words
 from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
@@ -117,7 +118,8 @@ class Blockers:
 
     def _gate_of_guard(self, guard: Guard) -> Gate:
         name = guard.macro
-        is_toolchains = name.startswith(("_", "HIPPORT_")) or load_database().name(name.encode()) is not None
+        # The cache tells `()` from no argument, and the rules have loaded the tables with one.
+        is_toolchains = name.startswith(("_", "HIPPORT_")) or load_database(()).name(name.encode()) is not None
         if is_toolchains or not is_feature(name) or name in self._survey.defined:
             return ()
         if not guard.is_defined:
@@ -153,7 +155,7 @@ class Blockers:
         self._uses = {name: [] for name in named}
         wanted = {name.encode() for name in named}
         for source in self._sources() if wanted else ():
-            if wanted.isdisjoint(re.findall(rb"\w+", source.data)):
+            if wanted.isdisjoint(only_words(source.data).split()):
                 continue
             code = self._unit(source.path).code
             silent = Spans([*code.comments, *((macro.start, macro.body) for macro in code.macros)])

@@ -1,13 +1,13 @@
 """Pair the brackets of code whose `#if` branches and macro bodies need not balance."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import accumulate
 
 from hipport.syntax.directives import ALTERNATIVES, OPENERS, Directive
-from hipport.syntax.lexer import pattern_for
 
 MAX_NESTING = 1000
-# One bracket, or a pair with none inside, which most are.
-_BRACKETS = rb"[][(){}](?:(?<=\()[^][(){}]*+\)|(?<=\[)[^][(){}]*+\])?"
+_ALIKE = bytes.maketrans(b")[]{}", b"(((((")
 _BRACE = ord("{")
 _OPENER_OF = bytes.maketrans(b")]}([{", b"([{\0\0\0")
 
@@ -25,11 +25,13 @@ def pair_brackets(text: bytes, directives: Iterable[Directive]) -> dict[int, int
     pairs: dict[int, int] = {}
     stack: list[int] = []
     at_ifs: list[list[int]] = []
+    offsets = _bracket_offsets(text)
     done = 0
     for directive in directives:
-        _scan(text, done, directive.start, stack, pairs)
-        _scan(text, directive.start, directive.end, [], pairs)
-        done = directive.end
+        first = bisect_left(offsets, directive.start, done)
+        _scan(text, offsets[done:first], stack, pairs)
+        done = bisect_left(offsets, directive.end, first)
+        _scan(text, offsets[first:done], [], pairs)
         if directive.keyword in OPENERS:
             at_ifs.append(stack.copy())
             if len(at_ifs) > MAX_NESTING:
@@ -38,18 +40,18 @@ def pair_brackets(text: bytes, directives: Iterable[Directive]) -> dict[int, int
             stack = at_ifs[-1].copy()
         elif at_ifs and directive.keyword == b"endif":
             at_ifs.pop()
-    _scan(text, done, len(text), stack, pairs)
+    _scan(text, offsets[done:], stack, pairs)
     return pairs
 
 
-def _scan(text: bytes, start: int, end: int, stack: list[int], pairs: dict[int, int]) -> None:
-    for match in pattern_for(_BRACKETS).finditer(text, start, end):
-        offset, past = match.span()
-        if past - offset > 1:
-            if len(stack) >= MAX_NESTING:
-                raise TooDeep(past - 1)
-            pairs[past - 1], pairs[offset] = offset, past - 1
-            continue
+def _bracket_offsets(text: bytes) -> list[int]:
+    """Adding up the lengths of what lies between the brackets is several times faster than a pattern."""
+    *pieces, _ = text.translate(_ALIKE).split(b"(")
+    return list(accumulate([len(piece) + 1 for piece in pieces], initial=-1))[1:]
+
+
+def _scan(text: bytes, offsets: list[int], stack: list[int], pairs: dict[int, int]) -> None:
+    for offset in offsets:
         opener = _OPENER_OF[text[offset]]
         if not opener:
             stack.append(offset)

@@ -13,11 +13,16 @@ _BYTES_PER_MISS = 500
 _BLANK = ord(" ")
 
 
+def only_words(text: bytes) -> bytes:
+    """The text with a blank for each byte that is no part of a word."""
+    return text.translate(_WORDS_ONLY)
+
+
 class WordFinder:
     """Searches the text until that has cost as much as an index would, and from then on uses one."""
 
     def __init__(self, text: bytes) -> None:
-        self.spaced = b" %s " % text.translate(_WORDS_ONLY)
+        self.spaced = b" %s " % only_words(text)
         """The words alone, one byte further on than in the text."""
         self._allowance = _SEARCHES_PER_INDEX * len(text)
         self._index: dict[bytes, list[int]] = {}
