@@ -4,8 +4,9 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,18 +46,23 @@ def project_files(root: Path) -> list[str]:
 def _made_in(copy: Path) -> Iterator[str]:
     manifest = read_manifest(copy)
     yield from (*manifest.files, *manifest.pending)
-    for build in (cache.parent for cache in copy.glob("*/CMakeCache.txt")):
+    for build in (file.parent for file in copy.glob("*/CMakeCache.txt")):
         yield from (f"{build.name}/{name}" for name in _walk(build))
 
 
-def project_folders(root: Path) -> list[str]:
-    """The folders below one, empty ones too, but for ported copies and those that git ignores."""
+def project_folders(root: Path, known: Collection[str] = ()) -> list[str]:
+    """The folders below one, empty ones too, but for ported copies and those that git ignores.
+
+    git is not asked about the `known` ones, which hold files of the project.
+    """
     found: list[str] = []
     level = [""]
-    obeys_git = listed_files(root) not in (None, [], ["./"])  # A folder that git ignores is taken whole.
+    # A folder that git ignores is taken whole.
+    obeys_git = cache(lambda: listed_files(root) not in (None, [], ["./"]))
     while level:
         inner = [prefix + entry.name for prefix in level for entry in _entries(root / prefix) if _is_folder(entry)]
-        ignored = ignored_among(root, inner) if obeys_git else set()
+        doubtful = [name for name in inner if name not in known]
+        ignored = ignored_among(root, doubtful) if doubtful and obeys_git() else set()
         kept = [name for name in inner if name not in ignored and not (root / name / MANIFEST).exists()]
         nested = {name for name in kept if (root / name / ".git").exists()}  # Each has rules of its own.
         found += [*kept, *(f"{name}/{below}" for name in nested for below in project_folders(root / name))]

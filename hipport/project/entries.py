@@ -49,7 +49,7 @@ def wanted_entries(port: TreePort, left_out: Path) -> dict[str, Entry]:
     """All that a fresh copy of the port holds. `left_out` is the copy itself, which may lie in the project."""
     own = f"{left_out.relative_to(port.root).as_posix()}/" if left_out.is_relative_to(port.root) else ()
     files = {name for name in (*port.files, *port.names) if not name.startswith(own)}
-    folders = project_folders(port.root) if port.origin == port.root else []
+    folders = project_folders(port.root, with_parents(port.names)) if port.origin == port.root else []
     folders = [name for name in folders if not (port.root / name in left_out.parents or f"{name}/".startswith(own))]
     names = sorted(with_parents([*files, *folders]))
     entries = (
