@@ -132,3 +132,17 @@ def test_a_project_that_git_ignores_keeps_its_empty_folders(tmp_path):
     (tmp_path / "outer/vendor/project/obj").mkdir()
     api.port(tmp_path / "outer/vendor/project", tmp_path / "out")
     assert names(tmp_path / "out") == ["k.cu", "obj"]
+
+
+def test_a_copy_has_the_empty_folders_that_git_does_not_ignore_at_any_depth(tmp_path):
+    project = write_files(tmp_path / "project", {".gitignore": "build/\n", "src/gpu/k.cu": ""})
+    git(project, "init")
+    for folder in ("build", "src/gpu/build", "src/gpu/obj/build"):
+        (project / folder).mkdir(parents=True)
+    api.port(project, tmp_path / "out")
+    assert [name for name in names(tmp_path / "out") if name != ".gitignore"] == [
+        "src",
+        "src/gpu",
+        "src/gpu/k.cu",
+        "src/gpu/obj",
+    ]
