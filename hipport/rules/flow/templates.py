@@ -11,11 +11,12 @@ from hipport.rules.flow.resolving import declared, resolve, template_argument
 from hipport.rules.flow.symbols import Callee, Parameter
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import pattern_for
+from hipport.syntax.scopes import Function
 from hipport.text import suffixes
 
 _MOST_USES = 48
 _DEEPEST = 3
-_ARRAY_OR_ARGUMENT = rb"((?:\w+\s+)?\w+)\s*\*+\s*[\w)]|<\s*([\w:]+(?:\s+\w+)?)\s*[>,]"
+_ARRAY_OR_ARGUMENT = rb"\b((?:\w++\s++)?\w++)\s*+\*+\s*[\w)]|<\s*([\w:]+(?:\s+\w+)?)\s*[>,]"
 
 
 def _uses(unit: Unit, name: bytes, definition: int) -> Iterator[tuple[int, list[bytes]]]:
@@ -26,6 +27,11 @@ def _uses(unit: Unit, name: bytes, definition: int) -> Iterator[tuple[int, list[
         end = code.angle_end(opening.end() - 1) if opening else None
         if token.start != definition:
             yield token.start, split_list(code.text[opening.end() : end - 1]) if opening and end else []
+
+
+def _element_types(unit: Unit, function: Function) -> list[bytes]:
+    found = pattern_for(_ARRAY_OR_ARGUMENT).findall(unit.code.statements, function.start, function.body[1])
+    return list(dict.fromkeys(first or second for first, second in found))[:_MOST_USES]
 
 
 def open_names(reader: Reader, callee: Callee) -> tuple[Names, Type]:
@@ -66,8 +72,7 @@ def _types(
         template = unit.analysis_of(head_of, user).template if user else ()
         texts = given[position : position + 1]
         if user and not texts:
-            found = pattern_for(_ARRAY_OR_ARGUMENT).findall(unit.code.statements, user.start, user.body[1])
-            texts = list(dict.fromkeys(first or second for first, second in found))[:_MOST_USES]
+            texts = unit.analysis_of(_element_types, user)
         elif not texts and (call := unit.code.match(rb"\w+\s*\(([^;{]*)", offset)):
             texts = [text.partition(b"*")[0] for text in split_list(call[1])]
         for text in texts:
