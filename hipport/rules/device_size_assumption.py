@@ -20,22 +20,25 @@ constants. Use a grid-stride loop where a size can be that large.
 
 from collections.abc import Iterator
 
+from hipport.rules.analysis.branches import skipped_on_device
 from hipport.rules.analysis.launches import launches
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.flows import flows_of, live_functions
+from hipport.rules.flow.flows import flows_of
 from hipport.rules.flow.graph import Does, Step
 from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.ranges import MOST_MULTIPROCESSORS, value_range
 from hipport.rules.flow.terms import Term, comparisons, plain
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.lexer import Span
+from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.scopes import Function
 from hipport.text.findings import Finding, Severity
 
 _COUNT = frozenset(
     (b"multiProcessorCount", b"cudaDevAttrMultiProcessorCount", b"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT")
 )
+_TEST = rb"\b(?:if|assert|return)\b|^\s*+(?!cuda|printf)[\w:.()]*\w\(|[^-<>][<>][^<>]"
+_TARGET = rb"\b\w++(?=\s*[-+*]?=[^=])|(?<=&)\w+"
 _DEEPEST = 4
 
 
@@ -53,25 +56,45 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
 
 
 def _givers(unit: Unit) -> set[bytes]:
-    """The functions and macros of one source that ask for the count."""
+    """The macros of one source that ask for the count, and its functions that do and have a result."""
     tokens = unit.code.occurrences(*_COUNT)
     macros = (unit.code.macro_at(token.start) for token in tokens)
     functions = (unit.scopes.function_at(token.start) for token in tokens)
-    return {macro.name for macro in macros if macro} | {function.name.text for function in functions if function}
+    giving = (
+        item
+        for item in functions
+        if item and (b"void" not in item.qualifiers or b"&" in unit.code.text[slice(*item.parameters)])
+    )
+    return {macro.name for macro in macros if macro} | {function.name.text for function in giving}
 
 
-def _counting(unit: Unit) -> list[Function]:
+def _counting(unit: Unit) -> Iterator[Function]:
     """Host code is read only where it may matter."""
     words = _COUNT | unit.visible.among(_givers, unit.code.words)
-    if words.isdisjoint(unit.code.words):
-        return []
-    return [item for item in unit.analysis(live_functions) if not words.isdisjoint(unit.code.words_in(*item.body))]
+    functions = dict.fromkeys(unit.scopes.function_at(token.start) for token in unit.code.occurrences(*words))
+    return (
+        item
+        for item in functions
+        if item and item.body[0] not in unit.analysis(skipped_on_device) and _may_test(unit, item, set(words))
+    )
+
+
+def _may_test(unit: Unit, function: Function, counts: set[bytes]) -> bool:
+    """Whether a statement that may hold a test names the count, or a variable that is made from it."""
+    for statement in unit.code.find(rb"[^;{}]+", function.body):
+        if not counts.isdisjoint(unit.code.words_in(*statement.span())):
+            if pattern_for(_TEST).search(statement[0]):
+                return True
+            counts.update(pattern_for(_TARGET).findall(statement[0]))
+    return False
 
 
 def _launching_constants(unit: Unit) -> Iterator[Function]:
     for launch in unit.analysis(launches):
         function = unit.scopes.function_at(launch.opening[0])
-        if function and launch.configuration and not _names_parameter(unit, function, launch.configuration[0]):
+        grid = launch.configuration[0] if launch.configuration else (0, 0)
+        is_small = pattern_for(rb"\d{0,6}").fullmatch(unit.code.text, *grid)
+        if function and not is_small and not _names_parameter(unit, function, grid):
             yield function
 
 
