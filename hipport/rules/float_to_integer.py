@@ -21,8 +21,9 @@ in a macro of another file, is a warning. A value whose type comes from a header
 from collections.abc import Iterator
 
 from hipport.rules.flow.datatypes import Type
-from hipport.rules.flow.graph import Does, Step
+from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
+from hipport.rules.flow.library import is_real_function
 from hipport.rules.flow.ranges import value_range
 from hipport.rules.flow.wrapping import assigns_to_bit_field, in_call, unported, where_written
 from hipport.rules.rule import Rule
@@ -42,8 +43,10 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 
 def _hazards(unit: Unit) -> Iterator[Hazard]:
-    for _, step in unported(unit, Does.CONVERSION):
+    for flow, step in unported(unit, Does.CONVERSION):
         (value,), target = step.operands, step.term.type
+        if target.kind == "open" and target.name in unit.analysis_of(_meant_for_reals, flow):
+            target = target._replace(arguments=tuple(filter(None, target.arguments)))
         pairs = [
             (source, item) for source in _candidates(value.type, "real") for item in _candidates(target, "integer")
         ]
@@ -55,6 +58,13 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
         if any(low <= item.limits[0] - 1 or high >= item.limits[1] + 1 for item in targets):
             severity = Severity.NOTE if "open" in (value.type.kind, target.kind) else Severity.WARNING
             yield Hazard(step, _MESSAGE, severity, _repair(step), _REPAIRED, ("saturation.h",), is_routine=True)
+
+
+def _meant_for_reals(_: Unit, flow: Flow) -> set[bytes]:
+    """The template's types that are given a real constant or passed to a mathematical function."""
+    constants = (step.term.type for step in flow.each(Does.CONVERSION) if step.operands[0].number is not None)
+    results = (term.type for term in flow.terms.all if term.op == "call" and is_real_function(term.name))
+    return {type_.name for type_ in (*constants, *results) if type_.kind == "open"}
 
 
 def _candidates(type_: Type, kind: str) -> list[Type]:

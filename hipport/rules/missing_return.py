@@ -24,7 +24,6 @@ from hipport.rules.flow.functions import head_of
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.resolving import declared
-from hipport.rules.flow.symbols import callees
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.scopes import Function
@@ -82,7 +81,7 @@ def _at_end(unit: Unit, flow: Flow, step: Step, result: bytes) -> Iterator[Hazar
     value = _value(unit, flow, step, result)
     written = next((item for item in step.written() if item.stretch.unit is unit), None)
     repair = (unit.insert(written.start, b"return %s; " % value),) if value and written else ()
-    yield Hazard(step, _MESSAGE, repair=repair, repaired=_REPAIRED)
+    yield Hazard(step, _MESSAGE, repair=repair, repaired=_REPAIRED, is_routine=may_end)
 
 
 def _value(unit: Unit, flow: Flow, step: Step, result: bytes) -> bytes:
@@ -92,11 +91,12 @@ def _value(unit: Unit, flow: Flow, step: Step, result: bytes) -> bytes:
         return b"*this" if is_itself else b""
     if type_.kind == "open":
         return type_.name + b"()"
-    makers = [item for group in unit.visible.values(callees, type_.name + b"::" + type_.name) for item in group]
-    heads = [item.unit.analysis_of(head_of, item.function) for item in makers]
-    if heads and not any(all(b"=" in text for text in head.parameters) for head in heads):
-        return b""
-    return b"{}"
+    homes = (symbol.unit for symbol in declared(unit, type_.name) if symbol.kind == "record")
+    makers = [
+        (item, home.analysis_of(head_of, item)) for home in homes for item in home.scopes.by_name.get(type_.name, ())
+    ]
+    bare = (item for item, head in makers if all(b"=" in text for text in head.parameters))
+    return b"{}" if not makers or any(b"explicit" not in item.qualifiers for item in bare) else b""
 
 
 RULE = Rule("missing-return", check, __doc__)

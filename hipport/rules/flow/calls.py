@@ -15,6 +15,7 @@ from hipport.rules.flow.reader import Closure, Frame, Location, Reader
 from hipport.rules.flow.resolving import lineage, resolve, template_argument, type_named
 from hipport.rules.flow.symbols import Callee, callees
 from hipport.rules.flow.terms import Term
+from hipport.rules.unit import Unit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -206,9 +207,20 @@ def _closures_among(reader: Reader, values: Sequence[Term]) -> Iterator[Closure]
     return (closure for value in values if (closure := reader.closures.get(made_of.plain(value))))
 
 
+def _never_returning(unit: Unit) -> set[bytes]:
+    marks = {word for word in unit.code.words if word.lower().endswith((b"noreturn", b"noreturn__", b"no_return"))}
+    return (
+        {item.name.text for item in unit.scopes.functions if not marks.isdisjoint(item.qualifiers)} if marks else set()
+    )
+
+
 def _unknown(reader: Reader, node: "Node", name: _Name, arguments: Sequence[Argument]) -> Term:
     values = [reader.read(argument.location, argument.node) for argument in arguments]
     _maybe_call(reader, node, values)
+    if reader.unit.visible.has(_never_returning, name.text):
+        reader.add(Does.STOP, node)
+        reader.frontier = []
+        return reader.nothing
     reader.add(Does.CALL, node, None, *values, name=name.text)
     for argument in arguments:
         if reader.type_at(argument.location).kind == "record":

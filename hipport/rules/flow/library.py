@@ -64,7 +64,9 @@ _AS_FIRST = _words(
     b"abs labs llabs __hadd __hsub __hmul __hdiv __hfma __hneg __habs __hmax __hmin __hadd2 __hmul2 __hfma2"
 )
 _UNCHANGED = _words(b"move forward __builtin_expect __builtin_assume_aligned __acquired")
-_STOPS = _words(b"__trap __builtin_trap __builtin_unreachable __assert_fail abort exit _Exit quick_exit terminate")
+_STOPS = _words(
+    b"__trap __builtin_trap __builtin_unreachable __assert_fail abort exit pthread_exit longjmp _Exit quick_exit terminate"
+)
 _BLOCK_VOTES = _words(b"__syncthreads __syncthreads_count __syncthreads_and __syncthreads_or __barrier_sync")
 _FENCES = _words(b"__threadfence __threadfence_system atomic_thread_fence")
 _SHUFFLES = _words(b"shfl shfl_up shfl_down shfl_xor")
@@ -93,6 +95,10 @@ def canonical(name: bytes, scope: bytes) -> bytes:
 
 def is_collective_class(name: bytes) -> bool:
     return name in _CUB_BLOCK or name in _CUB_WARP
+
+
+def is_real_function(name: bytes) -> bool:
+    return name in _REAL
 
 
 def is_mathematical(name: bytes) -> bool:
@@ -146,7 +152,7 @@ def _result(name: bytes, values: list[Term]) -> tuple[Type | None, bytes]:
     stem = name.lstrip(b"_")
     if stem in _REAL:
         type_ = reduce(common, (value.type for value in values), INT)
-        return (DOUBLE if type_.kind == "integer" else type_ if type_.kind == "real" else FLOAT), stem
+        return (DOUBLE if type_.kind == "integer" else type_ if type_.kind in ("real", "open") else FLOAT), stem
     if stem.endswith(b"f") and stem[:-1] in _REAL:
         return FLOAT, stem[:-1]
     if name in _AS_FIRST and values:

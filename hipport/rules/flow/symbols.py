@@ -130,12 +130,15 @@ def _declarations(unit: Unit) -> Iterator[tuple[bytes, int, Symbol]]:
     waiting = [item for _, item in sorted(unit.scopes.containers.items(), reverse=True) if item.keyword != b"namespace"]
     around: list[tuple[Container, bytes]] = []
     for gap in _gaps(unit):
-        for piece in pattern_for(rb"[A-Za-z_][^;{}]*+(?=[;{])").finditer(code.statements, *gap):
+        for piece in pattern_for(rb"[A-Za-z_][^;{}]*").finditer(code.statements, *gap):
             while waiting and waiting[-1].body[0] < piece.start():
                 around.append((waiting[-1], _name_of(code, waiting.pop())))
             while around and around[-1][0].body[1] <= piece.start():
                 around.pop()
-            if piece.end() not in unit.scopes.containers:
+            if (
+                code.statements.startswith((b";", b"{"), piece.end(), gap[1])
+                and piece.end() not in unit.scopes.containers
+            ):
                 prefix = around[-1][1] + b"::" if around else b""
                 yield from ((prefix + name, piece.start(), item) for name, item in _declared(unit, piece.span()))
 

@@ -1,6 +1,5 @@
 """What a template's parameters are seen to be in the source that defines it."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 from hipport.rules.flow import terms as made_of
@@ -19,14 +18,19 @@ _DEEPEST = 3
 _ARRAY_OR_ARGUMENT = rb"\b((?:\w++\s++)?\w++)\s*+\*+\s*[\w)]|<\s*([\w:]+(?:\s+\w+)?)\s*[>,]"
 
 
-def _uses(unit: Unit, name: bytes, definition: int) -> Iterator[tuple[int, list[bytes]]]:
-    """Where a template is named, with the arguments that are written there."""
-    code = unit.code
-    for token in islice(code.occurrences(name), _MOST_USES):
+def _uses(unit: Unit, name: bytes) -> list[tuple[int, list[bytes]]]:
+    """Where a template is named, other than to declare it, with the arguments that are written there."""
+    code, found = unit.code, []
+    heads = {item.name.start for item in unit.scopes.by_name.get(name, ()) if _declares_template(unit, item)}
+    for token in islice((token for token in code.occurrences(name) if token.start not in heads), _MOST_USES):
         opening = code.match(rb"\s*<(?!\s*<)", token.end)
         end = code.angle_end(opening.end() - 1) if opening else None
-        if token.start != definition:
-            yield token.start, split_list(code.text[opening.end() : end - 1]) if opening and end else []
+        found.append((token.start, split_list(code.text[opening.end() : end - 1]) if opening and end else []))
+    return found
+
+
+def _declares_template(unit: Unit, function: Function) -> bool:
+    return function.is_defined or bool(unit.analysis_of(head_of, function).template)
 
 
 def _element_types(unit: Unit, function: Function) -> list[bytes]:
@@ -44,10 +48,11 @@ def open_names(reader: Reader, callee: Callee) -> tuple[Names, Type]:
     outer = record.parameters if record else ()
     own = [item for item in callee.unit.analysis_of(head_of, callee.function).template if item not in outer]
     for name, parameters in ((callee.owner, outer), (callee.function.name.text, own)):
-        uses = list(_uses(callee.unit, name, callee.function.name.start)) if parameters else []
+        uses = callee.unit.analysis_of(_uses, name) if parameters else []
         for position, parameter in enumerate(parameters):
             if parameter.is_type:
-                seen = tuple(dict.fromkeys(_types(reader, callee.unit, uses, position, parameter)))
+                spellings = callee.unit.analysis_of(_spellings, name, position, parameter, 0)
+                seen = tuple(dict.fromkeys(resolve(reader, text, {}) if text else None for text in spellings))
                 names[parameter.name] = Type("open", name=parameter.name, arguments=seen, alias=parameter.name)
             else:
                 texts = [given[position] if position < len(given) else parameter.default for _, given in uses if given]
@@ -59,27 +64,26 @@ def open_names(reader: Reader, callee: Callee) -> tuple[Names, Type]:
     return names, Type("record", name=callee.owner, arguments=arguments) if record else Type()
 
 
-def _types(
-    reader: Reader, unit: Unit, uses: list[tuple[int, list[bytes]]], position: int, parameter: Parameter, depth: int = 0
-) -> Iterator[Type | None]:
-    """None stands for any type. Where one is deduced, it may be any that the using function has arrays of."""
-    if not uses and suffixes.may_be_included(unit.source.path):
-        yield None
-    if parameter.default:
-        yield resolve(reader, parameter.default, {})
+def _spellings(unit: Unit, name: bytes, position: int, parameter: Parameter, depth: int) -> list[bytes]:
+    """The types that a template's parameter is given. An empty one stands for any."""
+    uses = unit.analysis_of(_uses, name)
+    found = [b""] if not uses and suffixes.may_be_included(unit.source.path) else []
+    found += [parameter.default] if parameter.default else []
     for offset, given in uses:
         user = unit.scopes.function_at(offset)
         template = unit.analysis_of(head_of, user).template if user else ()
-        texts = given[position : position + 1]
-        if user and not texts:
-            texts = unit.analysis_of(_element_types, user)
-        elif not texts and (call := unit.code.match(rb"\w+\s*\(([^;{]*)", offset)):
-            texts = [text.partition(b"*")[0] for text in split_list(call[1])]
-        for text in texts:
+        for text in given[position : position + 1] or _deducible(unit, offset, user):
             inner = next((at for at, item in enumerate(template) if item.name in text.split()), None)
             if user is None or inner is None:
-                type_ = resolve(reader, text, {})
-                yield None if text == b"scalar_t" and b"AT_DISPATCH_FLOATING" not in unit.code.text else type_
+                found.append(b"" if text == b"scalar_t" and b"AT_DISPATCH_FLOATING" not in unit.code.text else text)
             elif depth < _DEEPEST:
-                outer = list(_uses(unit, user.name.text, user.name.start))
-                yield from _types(reader, unit, outer[: _MOST_USES >> 2 * depth], inner, template[inner], depth + 1)
+                found += unit.analysis_of(_spellings, user.name.text, inner, template[inner], depth + 1)
+    return list(dict.fromkeys(found))[:_MOST_USES]
+
+
+def _deducible(unit: Unit, offset: int, user: Function | None) -> list[bytes]:
+    """A deduced type may be any that the using function has arrays of, or that an instantiation names."""
+    if user:
+        return unit.analysis_of(_element_types, user)
+    call = unit.code.match(rb"\w+\s*\(([^;{]*)", offset)
+    return [text.partition(b"*")[0] for text in split_list(call[1])] if call else []
