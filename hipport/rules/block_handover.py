@@ -87,7 +87,11 @@ def _counters(unit: Unit, flow: Flow, unfenced: dict[Step, Step]) -> Iterator[Ha
         store = unfenced.get(step)
         if not counts_blocks:
             threads = unit.analysis(Threads).reaching(step, is_flat=True)
-            if not store or slot(store.term) not in flow.slots_read or max(map(int.bit_count, threads)) != 1:
+            if (
+                not store
+                or slot(store.term) not in flow.slots_read
+                or min(map(int.bit_count, filter(None, threads)), default=0) != 1
+            ):
                 continue
         if not store and (flow.is_kernel or flow.last(Does.FENCE, step.index)):
             continue

@@ -78,16 +78,20 @@ def _at_return(threads: Threads, flow: Flow, step: Step, waiting: set[Step]) -> 
 
 
 def _without_return(threads: Threads, flow: Flow, waiting: set[Step]) -> Iterator[Hazard]:
-    """One side of a branch holds a barrier, and the other runs to the end of the function."""
+    """One side of a branch jumps past the barriers, or runs on to the end while the other side holds one."""
     for guard in flow.each(Does.GUARD):
         other = guard.other
-        if guard in waiting or not guard.goes_on or guard.is_of_loop or not guard.entry:
+        if guard in waiting or other not in waiting or guard.is_of_loop or not guard.term.sources & OWN:
             continue
-        if guard.term.sources & OWN and flow.first(Does.BARRIER, other.index, other.end):
-            effects = _effects(flow, guard.index, guard.end)
-            effects += [] if other.goes_on else _effects(flow, max(guard.end, other.end), guard.entry.end)
-            if _are_read(flow, effects) and threads.splits(guard.term, threads.wavefront):
-                yield Hazard(guard, _LATE)
+        effects = _effects(flow, guard.index, guard.end)
+        if not guard.goes_on:
+            effects = (
+                [] if any(flow.first(does, guard.index, guard.end) for does in (Does.RETURN, Does.STOP)) else effects
+            )
+        elif guard.entry and not other.goes_on:
+            effects += _effects(flow, max(guard.end, other.end), guard.entry.end)
+        if _are_read(flow, effects) and threads.splits(guard.term, threads.wavefront):
+            yield Hazard(guard, _LATE)
 
 
 def _effects(flow: Flow, start: int, end: int) -> list[Step]:

@@ -64,7 +64,7 @@ def _pairs(threads: Threads, flow: Flow) -> Iterator[tuple[Step, Step]]:
 
 def _parts_mask(threads: Threads, guard: Step, mask: Term) -> bool:
     if mask.number is None:
-        is_of_warp = mask.op == "warp vote" and mask.name != b"activemask"
+        is_of_warp = mask.op == "warp vote"
         size = next((item for item in mask.type.arguments if isinstance(item, int)), 0)
         return threads.splits(guard.term, WARP if is_of_warp else size) if is_of_warp or size else False
     lanes = int(mask.number) & _ALL_LANES

@@ -58,7 +58,9 @@ def _disagreeing(flow: Flow) -> Step | None:
     wide = [term for term in flow.terms.all if term.sources & made_of.WAVEFRONT] if steps else []
     ported = [step for step in steps if not is_for_amd(step)] if wide else []
     for step in ported:
-        if any(_is_width(term) for term in step.operands[1:]):
+        bounds = [guard.term for guard in step.enclosing(1) if guard.is_of_loop]
+        is_stepped = any(term.sources & made_of.LOOP and term.op == "<<" for term in step.operands[1:])
+        if any(map(_is_width, [*step.operands[1:], *(bounds if is_stepped else ())])):
             return step
     pairs = (term.parts for term in wide if term.op in ("%", "/", "&", ">>"))
     divides = any(_is_width(a) and b.sources & made_of.THREAD for pair in pairs for a, b in (pair, pair[::-1]))

@@ -13,9 +13,8 @@ from hipport.rules.flow.graph import Does
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Reader
 from hipport.rules.flow.resolving import lineage, resolve, template_argument, type_named
-from hipport.rules.flow.symbols import Callee, callees
+from hipport.rules.flow.symbols import Callee, callees, prototypes
 from hipport.rules.flow.terms import Term
-from hipport.rules.unit import Unit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -152,7 +151,7 @@ def _function(reader: Reader, node: "Node", name: _Name, items: list["Node"]) ->
     return (
         result
         or library.function(reader, node, known, name.template, arguments)
-        or _unknown(reader, node, name, arguments)
+        or _unknown(reader, node, name, arguments, _declaration(reader, name.text))
     )
 
 
@@ -207,25 +206,32 @@ def _closures_among(reader: Reader, values: Sequence[Term]) -> Iterator[Closure]
     return (closure for value in values if (closure := reader.closures.get(made_of.plain(value))))
 
 
-def _never_returning(unit: Unit) -> set[bytes]:
-    marks = {word for word in unit.code.words if word.lower().endswith((b"noreturn", b"noreturn__", b"no_return"))}
-    return (
-        {item.name.text for item in unit.scopes.functions if not marks.isdisjoint(item.qualifiers)} if marks else set()
-    )
-
-
-def _unknown(reader: Reader, node: "Node", name: _Name, arguments: Sequence[Argument]) -> Term:
+def _unknown(
+    reader: Reader, node: "Node", name: _Name, arguments: Sequence[Argument], declaration: Callee | None = None
+) -> Term:
+    """A call of a function whose body is not at hand."""
     values = [reader.read(argument.location, argument.node) for argument in arguments]
     _maybe_call(reader, node, values)
-    if reader.unit.visible.has(_never_returning, name.text):
+    if declaration and any(b"noreturn" in word.lower().replace(b"_", b"") for word in declaration.function.qualifiers):
         reader.add(Does.STOP, node)
         reader.frontier = []
         return reader.nothing
     reader.add(Does.CALL, node, None, *values, name=name.text)
-    for argument in arguments:
-        if reader.type_at(argument.location).kind == "record":
+    head = declaration.unit.analysis_of(head_of, declaration.function) if declaration else None
+    takes_values = name.scope.endswith(b"std") or reader.unit.database.name(name.text)
+    for index, (argument, value) in enumerate(zip(arguments, values, strict=True)):
+        text = head.parameters[index] if head and index < len(head.parameters) else None
+        if text is not None and not (head and head.template):
+            reader.converted(value, resolve(reader, parameter_type(text), {}), argument.node)
+        if (b"&" in text and b"const" not in text) if text else (value.type.kind == "record" or not takes_values):
             reader.spoil(argument.location, node)
-    return reader.terms.unknown(UNKNOWN, *values)
+    return reader.terms.unknown(resolve(reader, head.result, {}) if head and not head.template else UNKNOWN, *values)
+
+
+def _declaration(reader: Reader, name: bytes) -> Callee | None:
+    """The prototype of a function, unless it is overloaded."""
+    found = [item for group in islice(reader.unit.visible.values(prototypes, name), 2) for item in group[:2]]
+    return found[0] if len(found) == 1 else None
 
 
 def _maybe_call(reader: Reader, node: "Node", values: Sequence[Term]) -> None:

@@ -9,7 +9,7 @@ from hipport.rules.flow.graph import Does, Flow, Summary
 from hipport.rules.flow.macros import live_macros
 from hipport.rules.flow.parsing import Tree, fragment, variants
 from hipport.rules.flow.reader import Frame, Grammar, Reader
-from hipport.rules.flow.symbols import Callee, callee_of
+from hipport.rules.flow.symbols import Callee, callee_of, prototypes
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span
 from hipport.syntax.scopes import Function
@@ -145,10 +145,21 @@ def analysed(unit: Unit) -> Analysed:
 
 
 def flows_for_any_caller(unit: Unit) -> list[Flow]:
-    """In a header, what a function is given is not limited to what the header's own calls give it."""
+    """With the functions that may be given more than this source's device code gives them."""
     found = unit.analysis(analysed)
-    others = found.others if suffixes.may_be_included(unit.source.path) else []
+    others = (function for function in found.others if _has_other_callers(unit, function))
     return [*found.roots, *(flow for function in others for flow in unit.analysis_of(flows_of, function) if flow)]
+
+
+def _has_other_callers(unit: Unit, function: Function) -> bool:
+    name = function.name.text
+    if suffixes.may_be_included(unit.source.path) or name.startswith(b"operator"):
+        return True
+    return unit.visible.included.has(prototypes, name) or unit.analysis_of(_is_pointed_to, name)
+
+
+def _is_pointed_to(unit: Unit, name: bytes) -> bool:
+    return any(unit.code.after(token.end).text not in (b"(", b"<") for token in unit.code.occurrences(name))
 
 
 def has_unknown_callers(unit: Unit, flow: Flow) -> bool:

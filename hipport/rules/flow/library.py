@@ -65,7 +65,7 @@ _AS_FIRST = _words(
 )
 _UNCHANGED = _words(b"move forward __builtin_expect __builtin_assume_aligned __acquired")
 _STOPS = _words(
-    b"__trap __builtin_trap __builtin_unreachable __assert_fail abort exit pthread_exit longjmp _Exit quick_exit terminate"
+    b"__trap __builtin_trap __builtin_unreachable __assert_fail abort exit pthread_exit _Exit quick_exit terminate"
 )
 _BLOCK_VOTES = _words(b"__syncthreads __syncthreads_count __syncthreads_and __syncthreads_or __barrier_sync")
 _FENCES = _words(b"__threadfence __threadfence_system atomic_thread_fence")
@@ -315,16 +315,19 @@ def method(reader: Reader, node: "Node", this: Location, name: bytes, arguments:
     return _group_member(reader, node, whole, name, values) if whole else None
 
 
+def _referent(reference: Term) -> Term:
+    """The address that an `atomic_ref` was made from."""
+    while reference.parts and reference.op != "load":
+        reference = reference.parts[reference.op == "choice"]
+    return reference.parts[0] if reference.parts else reference
+
+
 def _atomic_member(
     reader: Reader, node: "Node", this: Location, name: bytes, arguments: Sequence[Argument], values: list[Term]
 ) -> Term | None:
     """Of `cuda::atomic` and `atomic_ref`, which fence unless they are told not to."""
     type_ = next((item for item in reader.type_at(this).arguments if isinstance(item, Type)), INT)
-    target = this.value.parts[0] if isinstance(this, Variable) and this.value.parts else this
-    target = (
-        target.parts[0] if isinstance(target, Term) and target.op == "load" and isinstance(this, Variable) else target
-    )
-    address = reader.terms.cast(target.value if isinstance(target, Variable) else target, pointer_to(type_))
+    address = reader.terms.cast(_referent(this.value) if isinstance(this, Variable) else this, pointer_to(type_))
     if b"relaxed" not in (node.children[-1].text or b""):
         reader.add(Does.FENCE, node)
     if name not in _ATOMIC_MEMBERS:

@@ -6,6 +6,7 @@ from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import BOOL, DIM3, DOUBLE, FLOAT, INT, LONG, SIZE, UNKNOWN, UNSIGNED, Type, pointer_to
 from hipport.rules.flow.macros import live_macros
 from hipport.rules.flow.parsing import fragment
+from hipport.rules.flow.paths import Variable
 from hipport.rules.flow.reader import Frame, Location, Names, Reader
 from hipport.rules.flow.resolving import array_of, declared, resolve
 from hipport.rules.flow.symbols import Symbol
@@ -47,7 +48,9 @@ def is_index(name: bytes) -> bool:
 def constant(reader: Reader, name: bytes) -> Location | None:
     if name not in reader.globals:
         reader.globals[name] = None  # A definition may mention itself.
-        reader.globals[name] = _meaning(reader, name)
+        reader.globals[name] = meaning = _meaning(reader, name)
+        if isinstance(meaning, Variable):
+            meaning.is_constant = True
     return reader.globals[name]
 
 
@@ -86,7 +89,9 @@ def variable(reader: Reader, name: bytes, symbol: Symbol, names: Names) -> Locat
             value = reader.terms.binary("+", value, reader.terms.number(symbol.addend))
         if value.sources & made_of.UNKNOWN:
             value = reader.terms.new("given", (), value.type, made_of.SETTING)
-        return reader.holding(reader.converted(value, type_, None))
+        known = reader.holding(reader.converted(value, type_, None))
+        known.is_constant = True
+        return known
     return reader.terms.pure("storage", (), pointer_to(type_), made_of.SHARED * (b"__shared__" in words), name)
 
 

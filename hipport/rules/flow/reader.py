@@ -174,7 +174,7 @@ class Reader(Paths):
 
     def spoil(self, location: Location, node: "Node", *parts: Term) -> None:
         """Something that is not followed may have changed a variable."""
-        if isinstance(location, Variable):
+        if isinstance(location, Variable) and not location.is_constant and location.type.kind != "pointer":
             self.write(location, self.terms.unknown(location.type, location.value, *parts), node)
 
     def converted(self, value: Term, type_: Type, node: "Node | None") -> Term:

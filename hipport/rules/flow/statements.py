@@ -164,7 +164,7 @@ def _loop(
     if not tests_first and reader.frontier:
         guard = _go_on_if(reader, node, test, end)
     for variable, term in rounds.items():
-        if reader.frontier and variable.value is not term:
+        if reader.frontier and variable.value not in (term, term.parts[0]):
             term.parts = [*term.parts, variable.value]
             term.sources |= made_of.LOOP
         else:

@@ -83,6 +83,15 @@ def callees(unit: Unit) -> dict[bytes, tuple[Callee, ...]]:
     return {name: tuple(items) for name, items in found.items()}
 
 
+def prototypes(unit: Unit) -> dict[bytes, tuple[Callee, ...]]:
+    """The functions that one source declares there without a body, other than members."""
+    found: dict[bytes, list[Callee]] = {}
+    for function in unit.scopes.functions:
+        if not function.is_defined and not function.is_member and function.qualifiers:
+            found.setdefault(function.name.text, []).append(Callee(unit, function, b""))
+    return {name: tuple(items) for name, items in found.items()}
+
+
 def callee_of(unit: Unit, function: Function) -> Callee:
     if function.container and function.is_member:
         return Callee(unit, function, _name_of(unit.code, function.container))

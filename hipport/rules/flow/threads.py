@@ -20,6 +20,7 @@ BLOCK = 256
 OWN = made_of.THREAD | made_of.ROW
 _ALL = (1 << BLOCK) - 1
 _INPUTS = (37, 2, 1, 1000)
+_ROWS = (BLOCK, BLOCK, 192, BLOCK)
 _ROUNDS = (0, 1, 3, 6)
 _SAMPLED = (
     made_of.INPUT | made_of.SETTING | made_of.UNKNOWN | made_of.LOOP | made_of.BLOCK | made_of.GRID | made_of.DATA
@@ -37,10 +38,10 @@ class Variation(IntEnum):
 
 
 @cache
-def _coordinates(axis: bytes, *, is_flat: bool) -> Values:
-    """A block is one row of threads, or eight rows of a warp each."""
-    if is_flat:
-        return list(range(BLOCK)) if axis == b"x" else 0
+def _coordinates(axis: bytes, row: int) -> Values:
+    """A block is one row of threads, which is repeated if it is short, or eight rows of a warp each."""
+    if row > WARP:
+        return [thread % row for thread in range(BLOCK)] if axis == b"x" else 0
     steps = {b"x": (1, WARP), b"y": (WARP, 4), b"z": (4 * WARP, 2)}.get(axis, (BLOCK, 1))
     return [thread // steps[0] % steps[1] for thread in range(BLOCK)]
 
@@ -59,6 +60,7 @@ def _scattered(*values: int) -> int:
 class _Sample:
     def __init__(self, number: int, *, is_flat: bool) -> None:
         self.number, self.is_flat = number, is_flat
+        self.row = _ROWS[number] if is_flat else WARP
         self._known: dict[Term, Values] = {}
 
     def of(self, term: Term) -> Values:
@@ -83,7 +85,7 @@ class _Sample:
         if op == "number":
             return term.number if isinstance(term.number, int) else hash(term.number)
         if op == "thread":
-            return _coordinates(term.name, is_flat=self.is_flat)
+            return _coordinates(term.name, self.row)
         if op == "given":
             return parts[self.number % len(parts)] if parts else self._given(term)
         if op == "cast":
@@ -108,7 +110,7 @@ class _Sample:
 
     def _given(self, term: Term) -> int:
         if term.name.startswith(b"blockDim"):
-            return {b"x": BLOCK if self.is_flat else WARP, b"y": 1 if self.is_flat else 4}.get(term.name[-1:], 1)
+            return {b"x": self.row, b"y": 1 if self.is_flat else 4}.get(term.name[-1:], 1)
         if term.sources & made_of.BLOCK:
             return self.number // 3
         return (32, 128, 0, 64)[self.number] if term.sources & made_of.SETTING else _INPUTS[self.number]
@@ -120,10 +122,10 @@ class _Sample:
                 values = _each(ARITHMETIC[step.op], values, parts[1])
             return values
         is_mixed = self.number and term.sources & made_of.THREAD and term.sources & made_of.DATA
-        return _each(_scattered, parts[0], _coordinates(b"x", is_flat=True)) if is_mixed else parts[0]
+        return _each(_scattered, parts[0], _coordinates(b"x", BLOCK)) if is_mixed else parts[0]
 
     def _opaque(self, term: Term, parts: list[Values]) -> Values:
-        threads = _coordinates(b"x", is_flat=True)
+        threads = _coordinates(b"x", BLOCK)
         if term.op == "block vote":
             return self.number % 2
         if term.op == "warp vote" or term.name == b"shfl_xor":  # A butterfly most often leaves all lanes alike.
@@ -158,7 +160,8 @@ class Threads:
         """For each sample, the threads for which a condition holds, as bits."""
         is_flat = not condition.sources & made_of.ROW if is_flat is None else is_flat
         for number in range(len(_INPUTS)):
-            values = self._samples[number if condition.sources & _SAMPLED else 0, is_flat].of(condition)
+            differs = condition.sources & _SAMPLED or _ROWS[number] != BLOCK
+            values = self._samples[number if differs else 0, is_flat].of(condition)
             if isinstance(values, list):
                 yield int(bytes(map(bool, reversed(values))).translate(b"01" * 128), 2)
             else:

@@ -1,0 +1,97 @@
+"""What the rules on flows make of single constructs.
+
+Each line of a table in fixtures/hazards is a kernel's body, perhaps after `PRELUDE @ `.
+"""
+
+import pytest
+from support import FIXTURES
+
+from hipport import api
+from hipport.project.tree import port_tree
+from hipport.settings import Settings
+
+HEAD = """#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+{prelude}
+__global__ void kernel(int *p, int *lock, float *f, double *d, size_t *z, unsigned char *c, int n) {{
+  __shared__ int s[256];
+  const int tid = threadIdx.x, lane = tid % 32, warp = tid / 32, i = blockIdx.x * blockDim.x + tid;
+  {body}
+}}
+"""
+
+
+def program(text):
+    prelude, _, body = text.rpartition(" @ ")
+    return HEAD.format(prelude=prelude, body=body)
+
+
+def each(table):
+    lines = (FIXTURES / "hazards" / f"{table}.txt").read_text().splitlines()
+    return pytest.mark.parametrize("text", [line.replace("\\n", "\n") for line in lines])
+
+
+def warnings(text):
+    return {item.rule for item in api.port_code(program(text)).findings if item.severity != "note"}
+
+
+def ported(text):
+    return api.port_code(program(text)).data.decode().rpartition("namespace cg")[2]
+
+
+@each("returns-repaired")
+def test_a_return_ahead_of_a_barrier_is_repaired(text):
+    assert "hipport::reconverge" in ported(text)
+    assert not warnings(text)
+
+
+@each("warned")
+def test_a_hazard_is_a_warning(text):
+    rule, _, text = text.partition(": ")
+    assert warnings(text) == {rule}
+
+
+@each("harmless")
+def test_harmless_code_gets_no_warning(text):
+    assert not warnings(text)
+
+
+@each("repaired")
+def test_what_may_differ_is_repaired(text):
+    text, _, wanted = text.partition(" => ")
+    assert wanted in ported(text)
+    assert not warnings(text)
+
+
+@each("left")
+def test_what_is_alike_is_left(text):
+    assert not {"wide-shift", "float-to-integer", "missing-return"} & {
+        item.rule for item in api.port_code(program(text)).findings
+    }
+
+
+def port_folder(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return port_tree(folder, Settings())
+
+
+@pytest.mark.parametrize(("test", "lines"), [("true", [3]), ("threadIdx.x == 0", [])])
+def test_a_lock_in_a_header_is_judged_by_its_callers(tmp_path, test, lines):
+    header = "__device__ inline void take(int *lock) { while (atomicCAS(lock, 0, 1)) {} }\n"
+    main = f'#include "lock.cuh"\n__global__ void k(int *lock) {{\n  if ({test}) take(lock);\n}}\n'
+    found = port_folder(tmp_path, {"lock.cuh": header, "main.cu": main}).findings
+    assert [(item.path, item.line) for item in found if item.severity == "warning"] == [
+        ("main.cu", line) for line in lines
+    ]
+
+
+def test_a_header_is_repaired_for_callers_that_it_does_not_hold(tmp_path):
+    header = "__device__ inline int bit(int n) { return 1 << n; }\n__device__ inline int third() { return bit(3); }\n"
+    assert b"hipport::clamped(n)" in port_folder(tmp_path, {"bits.cuh": header}).files["bits.cuh"]
+
+
+def test_an_unknown_macro_does_not_make_a_kernel_empty():
+    branches = '#if __CUDA_ARCH__ >= 900\n asm("wgmma.fence;");\n#else\n TRAP_RULE(o);\n#endif'
+    text = f"__global__ void k(float *o) {{\n{branches}\n}}\n"
+    assert not [item for item in api.port_code(text).findings if item.rule == "arch-branch"]
