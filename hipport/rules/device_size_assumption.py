@@ -70,12 +70,14 @@ def _givers(unit: Unit) -> set[bytes]:
 
 def _counting(unit: Unit) -> Iterator[Function]:
     """Host code is read only where it may matter."""
-    words = _COUNT | unit.visible.among(_givers, unit.code.words)
+    words = unit.visible.among(_givers, unit.code.words) | _COUNT
     functions = dict.fromkeys(unit.scopes.function_at(token.start) for token in unit.code.occurrences(*words))
     return (
         item
         for item in functions
-        if item and item.body[0] not in unit.analysis(skipped_on_device) and _may_test(unit, item, set(words))
+        if item
+        and item.body[0] not in unit.analysis(skipped_on_device)
+        and _may_test(unit, item, words & unit.code.words_in(*item.body))
     )
 
 
@@ -103,14 +105,15 @@ def _initialisers(unit: Unit, function: Function) -> dict[bytes, Span]:
     return {match[1]: match.span(2) for match in reversed(list(found))}
 
 
+def _parameters(unit: Unit, function: Function) -> set[bytes]:
+    texts = (unit.code.text[slice(*item)] for item in unit.code.split(*function.parameters))
+    declared = (text.partition(b"=")[0].replace(b"*", b" ").split() for text in texts)
+    return {words[-1].lstrip(b"&") for words in declared if words}
+
+
 def _names_parameter(unit: Unit, function: Function, span: Span) -> bool:
     """Whether an expression, or the first value of a variable in it, names a parameter of its function."""
-    code = unit.code
-    declared = (
-        code.text[slice(*item)].partition(b"=")[0].replace(b"*", b" ").split()
-        for item in code.split(*function.parameters)
-    )
-    parameters = {words[-1].lstrip(b"&") for words in declared if words}
+    code, parameters = unit.code, unit.analysis_of(_parameters, function)
     words, values = code.words_in(*span), unit.analysis_of(_initialisers, function)
     for _ in range(_DEEPEST):
         if not parameters.isdisjoint(words):

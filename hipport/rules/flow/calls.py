@@ -68,8 +68,9 @@ def call(reader: Reader, node: "Node") -> Term:
 
 def locate_call(reader: Reader, node: "Node") -> Location:
     """A cast to a reference is the place that it is given."""
-    name, items = _name_of(node.children[0]), node.children[-1].named_children
-    if name.text in _CASTS and items and name.template and name.template[0].endswith(b"&"):
+    function, items = node.children[0], node.children[-1].named_children
+    name = _name_of(function) if function.type == "template_function" else None
+    if name and name.text in _CASTS and items and name.template and name.template[0].endswith(b"&"):
         address = reader.address(reader.location(items[0]))
         return reader.terms.cast(address, resolve(reader, name.template[0][:-1] + b"*"))
     return reader.holding(call(reader, node))
@@ -158,6 +159,7 @@ def _function(reader: Reader, node: "Node", name: _Name, items: list["Node"]) ->
 def _fit(reader: Reader, callee: Callee, arguments: Sequence[Argument]) -> int | None:
     """How many arguments have just the type of their parameter, or None if the function cannot take them."""
     head = callee.unit.analysis_of(head_of, callee.function)
+    reader.spend(len(head.parameters))
     required = sum(b"=" not in text and b"..." not in text for text in head.parameters)
     if len(arguments) < required or (len(arguments) > len(head.parameters) and b"..." not in b"".join(head.parameters)):
         return None

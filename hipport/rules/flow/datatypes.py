@@ -41,6 +41,7 @@ _QUALIFIERS = frozenset(
     b"thread_local friend virtual explicit typedef template __device__ __host__ __global__ __shared__ __constant__ "
     b"__managed__ __restrict__ __restrict __forceinline__ __inline__ __inline __noinline__ __grid_constant__".split()
 )
+_MOST_PARTS = 200
 _SIZES = frozenset(b"unsigned signed long short char int double".split())
 
 
@@ -67,6 +68,16 @@ def built_in() -> dict[bytes, Type]:
     types |= dict.fromkeys((b"cuComplex", b"cuFloatComplex", b"cufftComplex"), types[b"float2"])
     types |= dict.fromkeys((b"cuDoubleComplex", b"cufftDoubleComplex"), types[b"double2"])
     return types | {b"u_char": types[b"uchar"], b"cufftReal": FLOAT, b"cufftDoubleReal": DOUBLE}
+
+
+def is_intricate(type_: Type) -> bool:
+    """Aliases of aliases can make a type that takes ever longer to compare."""
+    parts = [type_]
+    for part in parts:
+        if len(parts) > _MOST_PARTS:
+            return True
+        parts += (item for item in (part.element, *part.arguments) if isinstance(item, Type))
+    return False
 
 
 def promoted(type_: Type) -> Type:
@@ -131,7 +142,7 @@ def spelling(text: bytes) -> Spelling:
             stars += 1
         elif (word[:1].isalpha() or word.startswith(b"_")) and not stars:
             is_qualifier = before != b"::" and path and path[-1][0] in built_in() and word not in built_in()
-            is_call = text[token.end() :].lstrip().startswith(b"(")
+            is_call = pattern_for(rb"\s*\(").match(text, token.end())
             path = path if is_qualifier and not is_call else [*(path if before == b"::" or is_call else ()), (word, ())]
         before = word
     if sizes:

@@ -27,7 +27,9 @@ class Declared(NamedTuple):
 def base_type(reader: Reader, node: "Node") -> tuple[Type, list[bytes]]:
     """The type that a declaration begins with, and the words around that."""
     written = part(node, "type")
-    words = text_of(node)[: (node.child_by_field_name("declarator") or written).start_byte - node.start_byte].split()
+    words = reader.expansion.parsed[
+        node.start_byte : (node.child_by_field_name("declarator") or written).start_byte
+    ].split()
     type_ = (
         resolve(reader, text_of(written)) if written.type != "struct_specifier" or written.child_count < 3 else UNKNOWN
     )

@@ -196,9 +196,18 @@ def operation(reader: Reader, op: str, left: Term, right: Term, count: "Node", *
 
 
 def _binary(reader: Reader, node: "Node") -> Term:
-    first, sign, second = node.children
-    op = _WORDS.get(sign.type, sign.type)
-    left = reader.value(first)
+    """A long sum nests to the left, further than the stack would go."""
+    links = [node.children]
+    while (first := links[-1][0]).type == "binary_expression":
+        links.append(first.children)
+    value = reader.value(first)
+    for first, sign, second in reversed(links):
+        op = sign.type
+        value = _applied(reader, _WORDS.get(op, op), value, first, second)
+    return value
+
+
+def _applied(reader: Reader, op: str, left: Term, first: "Node", second: "Node") -> Term:
     if left.op == "type":  # The grammar takes `(T)-x` and `(T)*p` for operations.
         return _cast_of_unary(reader, left.type, op, second)
     if op not in ("&&", "||"):
@@ -342,6 +351,7 @@ def _size(reader: Reader, node: "Node") -> Term:
 
 def _lambda(reader: Reader, node: "Node") -> Term:
     closure, outer = reader.terms.new("closure", (), UNKNOWN), reader.frame
+    reader.spend(len(outer.names) + node.end_byte - node.start_byte)
     reader.closures[closure] = Closure(node, reader.expansion, Frame(dict(outer.names), outer.owner, outer.this))
     outer.captured.update(pattern_for(rb"\w+").findall(text_of(node)))
     return closure

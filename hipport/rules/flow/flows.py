@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hipport.rules.analysis.branches import skipped_on_device
 from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.graph import Does, Flow, Summary
 from hipport.rules.flow.macros import live_macros
 from hipport.rules.flow.parsing import Tree, fragment, variants
@@ -36,14 +37,14 @@ def _read(unit: Unit, tree: Tree | None, callee: Callee | None) -> Flow | None:
         return None
     flow = Flow(callee, is_kernel=callee is not None and b"__global__" in qualifiers(unit, callee.function))
     on_device = callee is None or runs_on_device(unit, callee.function)
-    reader = Reader(unit, flow, tree.expansion, _grammar(), on_device=on_device)
+    reader = Reader(unit, flow, tree, _grammar(), on_device=on_device)
     try:
         names, owner = open_names(reader, callee) if callee else ({}, reader.nothing.type)
         this = reader.variable(owner, flow.terms.new("given", (), owner, made_of.UNKNOWN)) if owner.name else None
         reader.calling.append(callee)
         result = result_type(reader, callee, names) if callee else reader.nothing.type
         read_body(reader, tree.root, Frame(names, owner, this), tree, result, None)
-    except RecursionError:
+    except (RecursionError, TooMuch):
         return None
     flow.terms.settle()
     return flow
@@ -58,8 +59,8 @@ def flow_of_fragment(unit: Unit, span: Span, head: bytes = b"") -> Flow | None:
     return _read(unit, fragment(unit, span, head), None)
 
 
-def _summaries(unit: Unit) -> dict[Function, Summary]:
-    """Filled by `summary`."""
+def _summaries(unit: Unit) -> dict[Function, Summary | None]:
+    """Filled by `summary`. None is for a function that is past a limit, as its callers then are."""
     return {}
 
 
@@ -67,12 +68,23 @@ def summary(callee: Callee) -> Summary:
     known = callee.unit.analysis(_summaries)
     if callee.function not in known:
         known[callee.function] = Summary(frozenset(), 0)  # for a function that calls itself
-        flows = callee.unit.analysis_of(flows_of, callee.function)
-        steps = [step for flow in flows if flow for step in flow.steps]
-        does = {step.does for step in steps} | (set() if all(flows) else {Does.CALL})
-        is_own = any(step.does is Does.RETURN and step.term.sources & made_of.THREAD for step in steps)
-        known[callee.function] = Summary(frozenset(does), made_of.THREAD * is_own)
-    return known[callee.function]
+        try:
+            known[callee.function] = _summarise(callee.unit, callee.function)
+        except RecursionError:
+            known[callee.function] = None
+    if (found := known[callee.function]) is None:
+        raise TooMuch
+    return found
+
+
+def _summarise(unit: Unit, function: Function) -> Summary | None:
+    flows = unit.analysis_of(flows_of, function)
+    if any(tree and not flow for tree, flow in zip(unit.analysis_of(variants, function), flows, strict=True)):
+        return None
+    steps = [step for flow in flows if flow for step in flow.steps]
+    does = {step.does for step in steps} | (set() if all(flows) else {Does.CALL})
+    is_own = any(step.does is Does.RETURN and step.term.sources & made_of.THREAD for step in steps)
+    return Summary(frozenset(does), made_of.THREAD * is_own)
 
 
 def _qualifying_macros(unit: Unit) -> dict[bytes, frozenset[bytes]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to, spelling
 from hipport.rules.flow.declarations import base_type, declared, referred_to, with_deduced
+from hipport.rules.flow.effort import NODE
 from hipport.rules.flow.expressions import constructed, member_at, part, text_of
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.macros import Expansion
@@ -190,11 +191,13 @@ def follow(reader: Reader, node: "Node", callee: Callee, frame: Frame, arguments
     trees = callee.unit.analysis_of(variants, callee.function)
     tree, result = trees[0], result_type(reader, callee, frame.names)
     has_room = len(reader.calling) < _DEEPEST and reader.nodes_followed < _MOST_NODES
-    if tree is None or not has_room or callee in reader.calling:
+    is_small = tree is not None and reader.nodes_followed + tree.root.descendant_count < 2 * _MOST_NODES
+    if tree is None or not (has_room and is_small) or callee in reader.calling:
         reader.flow.skipped.add(callee)
         return _summarised(reader, node, callee, result, arguments)
     (reader.flow.followed if len(trees) == 1 else reader.flow.skipped).add(callee)
     reader.nodes_followed += tree.root.descendant_count
+    reader.spend(NODE * tree.root.descendant_count)
     reader.calling.append(callee)
     value = read_body(reader, node, frame, tree, result, arguments)
     reader.calling.pop()
@@ -215,9 +218,10 @@ def _summarised(reader: Reader, node: "Node", callee: Callee, result: Type, argu
 
 def call_closure(reader: Reader, node: "Node", closure: Closure, arguments: Sequence[Argument] | None) -> Term:
     """Without arguments, something that is not followed calls it."""
-    if closure in reader.calling or len(reader.calling) >= _DEEPEST or reader.nodes_followed > 4 * _MOST_NODES:
+    if closure in reader.calling:
         return reader.terms.unknown(UNKNOWN)
     outer, lambda_ = closure.frame, closure.node
+    reader.spend(NODE * lambda_.descendant_count + len(outer.names))
     frame = Frame(dict(outer.names), outer.owner, outer.this)
     declarator = text_of(lambda_.child_by_field_name("declarator"))
     result = resolve(reader, declarator.rpartition(b"->")[2], frame.names) if b"->" in declarator else UNKNOWN

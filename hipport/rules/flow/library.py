@@ -24,10 +24,9 @@ from hipport.rules.flow.datatypes import (
 from hipport.rules.flow.functions import Argument
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.outer_names import WAVEFRONT_SIZES, index
-from hipport.rules.flow.paths import Variable
+from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Location, Reader
 from hipport.rules.flow.resolving import resolve, template_argument
-from hipport.rules.flow.statements import branch
 from hipport.rules.flow.terms import Term
 from hipport.syntax.lexer import pattern_for
 
@@ -107,7 +106,16 @@ def is_mathematical(name: bytes) -> bool:
 
 def assertion(reader: Reader, node: "Node", condition: Term) -> Term:
     """Nothing follows from it for the code below, since NDEBUG removes it."""
-    branch(reader, node, condition, lambda: None, lambda: reader.add(Does.STOP, node))
+    if condition.number is None:
+        junction = Junction(reader)
+        for guard in reader.fork(node, condition):
+            reader.enter(guard)
+            if not guard.holds:
+                reader.add(Does.STOP, node)
+            reader.leave(guard, junction)
+        reader.join(junction)
+    elif not condition.number:
+        reader.add(Does.STOP, node)
     return reader.terms.number(0, BOOL)
 
 
@@ -224,6 +232,7 @@ def _memory(
         and b"processorcount" in (arguments[1].node.text or b"").lower().replace(b"_", b"")
     ):
         count = reader.terms.pure("given", (), INT, made_of.MULTIPROCESSORS, b"multiProcessorCount")
+        reader.spend(len(reader.frame.names))
         for variable in reader.frame.names.values():
             if isinstance(variable, Variable) and variable.address is address:
                 variable.address = None

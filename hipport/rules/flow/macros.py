@@ -1,11 +1,14 @@
 """Expand the project's macros in a piece of source, and keep the way back from the result to the files."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
 from hipport.rules.analysis.branches import skipped_on_device
+from hipport.rules.flow.effort import TooMuch
 from hipport.rules.unit import Unit
+from hipport.syntax.code import Token
 from hipport.syntax.directives import Macro
 from hipport.syntax.lexer import Span, pattern_for
 
@@ -14,11 +17,9 @@ _TOKEN = (
     rb"|[-+*/%&|^<>=!]=|\S"
 )
 _MOST_TOKENS = 20_000
-"""For one use of a macro."""
-
-
-class TooLong(Exception):
-    """A macro expands to more than is worth reading."""
+"""For one use of a macro. A function may have a few such, and then so many for each byte of its own."""
+_LONG_USES, _TOKENS_PER_BYTE = 5, 20
+_DEEPEST = 64
 
 
 class Stretch:
@@ -42,6 +43,9 @@ class _Piece(NamedTuple):
     starts: tuple[_Mark, ...]
     """Where it is written, then where each parameter or use of a macro begins that it is the first token of."""
     ends: tuple[_Mark, ...]
+
+
+_GAP = _Piece(b" ", (), ())
 
 
 class Written(NamedTuple):
@@ -78,15 +82,22 @@ def _definition(unit: Unit, name: bytes, offset: int) -> Definition | None:
     return None if not longest.macro.parameters and pattern_for(rb"[\s(]*\d\w*[\s)]*").fullmatch(body) else longest
 
 
-def _tokens(text: bytes, shift: int, stretch: Stretch) -> list[_Piece]:
-    found = pattern_for(_TOKEN).finditer(text)
-    return [_Piece(item[0], ((stretch, shift + item.start()),), ((stretch, shift + item.end()),)) for item in found]
+def _tokens(text: bytes, start: int, end: int, shift: int = 0) -> list[Token]:
+    return [Token(item[0], shift + item.start()) for item in pattern_for(_TOKEN).finditer(text, start, end)]
+
+
+def _macro_tokens(unit: Unit, macro: Macro) -> list[Token]:
+    return _tokens(unit.code.text, macro.body, macro.end)
+
+
+def _pieces(tokens: list[Token], stretch: Stretch) -> list[_Piece]:
+    return [_Piece(text, ((stretch, start),), ((stretch, start + len(text)),)) for text, start in tokens]
 
 
 def _standing_for(pieces: list[_Piece], first: _Piece, last: _Piece) -> list[_Piece]:
     if pieces:
-        pieces[0] = pieces[0]._replace(starts=pieces[0].starts + first.starts)
-        pieces[-1] = pieces[-1]._replace(ends=pieces[-1].ends + last.ends)
+        pieces[0] = _Piece(pieces[0].text, pieces[0].starts + first.starts, pieces[0].ends)
+        pieces[-1] = _Piece(pieces[-1].text, pieces[-1].starts, pieces[-1].ends + last.ends)
     return pieces
 
 
@@ -123,10 +134,15 @@ class _Expander:
         self.unit, self.offset = unit, offset
         self.allowance = _MOST_TOKENS
 
-    def expanded(self, tokens: list[_Piece], active: frozenset[bytes]) -> list[_Piece]:
-        self.allowance -= len(tokens) + 1
+    def _spend(self, tokens: int) -> None:
+        self.allowance -= tokens
         if self.allowance < 0:
-            raise TooLong
+            raise TooMuch
+
+    def expanded(self, tokens: list[_Piece], active: frozenset[bytes]) -> list[_Piece]:
+        self._spend(len(tokens) + 1)
+        if len(active) > _DEEPEST:
+            raise TooMuch
         names = self.unit.visible.among(live_macros, {token.text for token in tokens} - active)
         result: list[_Piece] = []
         index = 0
@@ -135,6 +151,8 @@ class _Expander:
             found = _definition(self.unit, name.text, self.offset) if name.text in names else None
             opens = index + 1 < len(tokens) and tokens[index + 1].text == b"("
             call = _arguments(tokens, index + 1) if found and opens else None
+            if found and opens and call is None:
+                self._spend(len(tokens) - index)
             if found is None or (found.macro.parameters and call is None):
                 result.append(name)
             else:
@@ -148,13 +166,17 @@ class _Expander:
 
     def _body(self, definition: Definition, given: list[list[_Piece]], active: frozenset[bytes]) -> list[_Piece]:
         unit, macro = definition
-        body = _tokens(unit.code.text[macro.body : macro.end], macro.body, Stretch(unit, macro.name))
+        written = unit.analysis_of(_macro_tokens, macro)
+        if len(written) > self.allowance:
+            raise TooMuch
+        body = _pieces(written, Stretch(unit, macro.name))
         names = [name.strip() for name in (macro.parameters or b"()")[1:-1].split(b",")]
         if names[-1].endswith(b"..."):
             names[-1] = names[-1][:-3].strip() or b"__VA_ARGS__"
             given = [*given[: len(names) - 1], [token for rest in given[len(names) - 1 :] for token in rest]]
         arguments = {name: tokens[:-1] for name, tokens in zip(names, given, strict=False)}
         texts = [b"", *(token.text for token in body), b""]
+        uses = Counter(texts) if arguments else {}
         result: list[_Piece] = []
         for before, token, after in zip(texts, body, texts[2:], strict=False):
             pieces = [] if token.text in (b"#", b"##") else [token]
@@ -162,12 +184,13 @@ class _Expander:
                 pieces = [token._replace(text=b'""')]
             elif (argument := arguments.get(token.text)) is not None:
                 argument = argument if b"##" in (before, after) else self.expanded(argument, active)
-                self.allowance -= len(argument)
-                pieces = _standing_for(_as_argument(argument, is_repeated=texts.count(token.text) > 1), token, token)
+                self._spend(len(argument))
+                pieces = _standing_for(_as_argument(argument, is_repeated=uses[token.text] > 1), token, token)
             if before == b"##" and result and result[-1].text == b",":
                 result = result if pieces else result[:-1]
             elif before == b"##" and result and pieces:
                 result[-1] = _Piece(result[-1].text + pieces.pop(0).text, (), ())
+                self._spend(len(result[-1].text) // 32)
             result += pieces
         return result
 
@@ -180,7 +203,7 @@ class Expansion:
         self.unit = unit
         start, own = span[0], Stretch(unit)
         self._pieces, self._uses = [_Piece(around[0], (), ())], [start]
-        done = start
+        done, allowance = start, _LONG_USES * _MOST_TOKENS + _TOKENS_PER_BYTE * len(text)
         names = unit.visible.among(live_macros, unit.code.words_in(*span))
         for name in unit.code.occurrences(*names, within=span):
             if name.start >= done and text.startswith(name.text, name.start - start):
@@ -188,16 +211,20 @@ class Expansion:
                 end = unit.code.pairs.get(start + opening.end() - 1, 0) + 1 if opening else 0
                 end = min(max(end, name.end), span[1])
                 self._add(text[done - start : name.start - start], done, own)
-                tokens = _tokens(text[name.start - start : end - start], name.start, own)
-                for piece in _Expander(unit, name.start).expanded(tokens, frozenset()):
-                    self._pieces += (_Piece(b" ", (), ()), piece)
-                    self._uses += (name.start, name.start)
-                self._pieces.append(_Piece(b" ", (), ()))
-                self._uses.append(name.start)
+                expander = _Expander(unit, name.start)
+                tokens = _pieces(_tokens(text, name.start - start, end - start, start), own)
+                for piece in expander.expanded(tokens, frozenset()):
+                    self._pieces += (_GAP, piece)
+                self._pieces.append(_GAP)
+                self._uses += [name.start] * (len(self._pieces) - len(self._uses))
+                if (allowance := allowance - _MOST_TOKENS + expander.allowance) < 0:
+                    raise TooMuch
                 done = end
         self._add(text[done - start :], done, own)
         self._bounds = list(accumulate((len(piece.text) for piece in self._pieces), initial=0))
         self.text = b"".join(piece.text for piece in self._pieces) + around[1]
+        self.parsed = self.text
+        """The same text as the parser gets it."""
 
     def _add(self, text: bytes, offset: int, stretch: Stretch) -> None:
         self._pieces.append(_Piece(text, ((stretch, offset),), ((stretch, offset + len(text)),)))

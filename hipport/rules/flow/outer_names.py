@@ -4,6 +4,7 @@ from functools import reduce
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import BOOL, DIM3, DOUBLE, FLOAT, INT, LONG, SIZE, UNKNOWN, UNSIGNED, Type, pointer_to
+from hipport.rules.flow.effort import NODE
 from hipport.rules.flow.macros import live_macros
 from hipport.rules.flow.parsing import fragment
 from hipport.rules.flow.paths import Variable
@@ -101,6 +102,7 @@ def _value_of(reader: Reader, unit: Unit, span: Span, names: Names) -> Term:
     value = body.named_children[0].named_children if body else []
     if tree is None or not value:
         return reader.terms.new("given", (), UNKNOWN, made_of.SETTING)
+    reader.spend(NODE * tree.root.descendant_count)
     with reader.within(Frame(dict(names)), tree.expansion):
         reader.on_device = False  # The compiler works it out.
         return reader.value(value[0])

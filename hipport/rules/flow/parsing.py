@@ -6,7 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.analysis.branches import taken_on_device
-from hipport.rules.flow.macros import Expansion, TooLong
+from hipport.rules.flow.effort import TooMuch
+from hipport.rules.flow.macros import Expansion
 from hipport.rules.unit import Unit
 from hipport.syntax.directives import Branch
 from hipport.syntax.lexer import Span, pattern_for
@@ -53,9 +54,10 @@ def _known_to_grammar(match: re.Match[bytes]) -> bytes:
 def _parse(unit: Unit, span: Span, text: bytes, head: bytes, tail: bytes) -> Tree | None:
     try:
         expansion = Expansion(unit, span, text, (b"struct S{" + head, tail + b"};"))
-    except TooLong:
+    except TooMuch:
         return None
-    root = _parser().parse(pattern_for(_FOREIGN).sub(_known_to_grammar, expansion.text)).root_node
+    expansion.parsed = pattern_for(_FOREIGN).sub(_known_to_grammar, expansion.text)
+    root = _parser().parse(expansion.parsed).root_node
     members = [] if root.has_error else root.children[0].children[-1].named_children
     return Tree(members[0], expansion) if members and members[0].type == "function_definition" else None
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import BOOL, Type
+from hipport.rules.flow.effort import TERM, Effort
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.macros import Expansion
 from hipport.rules.flow.terms import Term
@@ -45,8 +46,8 @@ class Junction:
 
 
 class Paths:
-    def __init__(self, flow: Flow, expansion: Expansion, *, on_device: bool) -> None:
-        self.flow, self.terms = flow, flow.terms
+    def __init__(self, flow: Flow, expansion: Expansion, effort: Effort, *, on_device: bool) -> None:
+        self.flow, self.terms, self.spend = flow, flow.terms, effort.spend
         self.expansion, self.on_device = expansion, on_device
         self.frontier: list[Step] = []
         """The steps that control has last passed. With none, the code cannot be reached."""
@@ -99,6 +100,7 @@ class Paths:
 
     def go_to(self, junction: Junction) -> None:
         if self.frontier:
+            self.spend(len(self.journal) - junction.mark + len(self.frontier))
             changed = {item: item.value for item, _ in self.journal[junction.mark :] if item.born < junction.born}
             junction.arrivals.append(Arrival(self.frontier, changed, self.given))
         self.frontier = []
@@ -121,6 +123,7 @@ class Paths:
         values = dict(arrivals[-1].values) if arrivals else {}
         for arrival in arrivals[-2::-1]:
             condition = self._condition(arrival.given, junction.given) if arrival.values or values else self.nothing
+            self.spend(TERM * len(values))
             for variable in dict.fromkeys([*arrival.values, *values]):
                 mine, theirs = arrival.values.get(variable, variable.value), values.get(variable, variable.value)
                 values[variable] = self.terms.choice(condition, mine, theirs)

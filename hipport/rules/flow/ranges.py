@@ -14,6 +14,9 @@ from hipport.rules.flow.terms import COMPARISONS, Term, comparisons
 Range = tuple[float, float]
 MOST_MULTIPROCESSORS = 304
 _EFFORT = 300
+_DEEPEST = 100
+_HUGE = 1e100
+"""Bounds go no further, so that their products fit a float."""
 _INDEX = (1 << 31) - 1
 _FIXED: dict[bytes, Range] = {
     **dict.fromkeys((b"sin", b"cos", b"tanh", b"erf", b"sinpi", b"cospi"), (-1, 1)),
@@ -33,12 +36,11 @@ _Facts = dict[Term, list[tuple[str, Term]]]
 def value_range(term: Term, step: Step) -> Range:
     facts: _Facts = {}
     for guard in step.guards():
-        facts = _learn(facts, guard.term, guard.holds)
+        _learn(facts, guard.term, guard.holds)
     return _Bounder(facts).of(term)
 
 
 def _learn(facts: _Facts, condition: Term, holds: bool) -> _Facts:
-    facts = dict(facts)
     for op, left, right in comparisons(condition, holds):
         left = _itself(left)
         facts[left] = [*facts.get(left, ()), (op, right)]
@@ -66,7 +68,7 @@ def _corners(function: Callable[[float, float], float], left: Range, right: Rang
 class _Bounder:
     def __init__(self, facts: _Facts) -> None:
         self.facts = facts
-        self.effort = _EFFORT
+        self.effort, self.depth = _EFFORT, 0
         self.assumed: dict[Term, Range] = {}
 
     def of(self, term: Term) -> Range:
@@ -76,13 +78,16 @@ class _Bounder:
         if term in self.assumed:
             return self.assumed[term]
         self.effort -= 1
-        if self.effort < 0:
+        if self.effort < 0 or self.depth > _DEEPEST:
             return term.type.limits
+        self.depth += 1
         low, high = self._within_type(term, self._computed(term))
+        low, high = -inf if low < -_HUGE else min(low, _HUGE), inf if high > _HUGE else max(high, -_HUGE)
         self.assumed[term] = low, high
         for op, other in self.facts.get(term, ()):
             low, high = self._narrowed(term, (low, high), op, other)
         del self.assumed[term]
+        self.depth -= 1
         return low, high
 
     @staticmethod
@@ -136,7 +141,7 @@ class _Bounder:
         return whole.type.limits if wraps else values
 
     def _supposing(self, condition: Term, holds: bool, term: Term) -> Range:
-        before, self.facts = self.facts, _learn(self.facts, condition, holds)
+        before, self.facts = self.facts, _learn(dict(self.facts), condition, holds)
         values = self.of(term)
         self.facts = before
         return values

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to
+from hipport.rules.flow.effort import TERM, Effort
 from hipport.rules.flow.graph import Does, Flow, Step, Summary
 from hipport.rules.flow.macros import Expansion
+from hipport.rules.flow.parsing import Tree
 from hipport.rules.flow.paths import Junction, Paths, Variable
 from hipport.rules.flow.symbols import Callee
 from hipport.rules.flow.terms import Term
@@ -37,6 +39,8 @@ class Frame:
         """The jumps to each label, or once it is passed its own step."""
         self.captured: set[bytes] = set()
         """The words of its lambdas, which may change any variable that they name."""
+        self.changed_in: dict[Node, set[bytes]] = {}
+        """The names that a loop, or a block with labels, may change."""
 
     def declare(self, name: bytes, meaning: Location | Type) -> None:
         self.hidden.append((name, self.names.get(name)))
@@ -72,8 +76,8 @@ class Grammar(NamedTuple):
 
 
 class Reader(Paths):
-    def __init__(self, unit: Unit, flow: Flow, expansion: Expansion, grammar: Grammar, *, on_device: bool) -> None:
-        super().__init__(flow, expansion, on_device=on_device)
+    def __init__(self, unit: Unit, flow: Flow, tree: Tree, grammar: Grammar, *, on_device: bool) -> None:
+        super().__init__(flow, tree.expansion, Effort(tree.root.descendant_count), on_device=on_device)
         self.unit, self.grammar = unit, grammar
         self.frame = Frame({})
         self.globals: dict[bytes, Location | None] = {}
@@ -143,6 +147,7 @@ class Reader(Paths):
         return self.terms.new("load", (location,), type_, made_of.DATA)
 
     def _assembled(self, variable: Variable) -> Term:
+        self.spend(TERM * len(variable.members))
         members = [
             (name, self._assembled(item) if item.members else item.value) for name, item in variable.members.items()
         ]
@@ -163,10 +168,12 @@ class Reader(Paths):
             return
         self.set(location, value)
         for name, member in location.members.items():
+            self.spend(TERM)
             self.write(member, self.member_of(value, name, member.type), node)
 
     def member_of(self, value: Term, name: bytes, type_: Type) -> Term:
         while value.op == "record":
+            self.spend(len(value.parts))
             if name in (names := value.name.split(b",")):
                 return value.parts[names.index(name) + 1]
             value = value.parts[0]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from hipport.rules.flow.datatypes import INT, UNKNOWN, Type, built_in, pointer_to, spelling
+from hipport.rules.flow.datatypes import INT, UNKNOWN, Type, built_in, is_intricate, pointer_to, spelling
+from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.macros import live_macros
 from hipport.rules.flow.paths import Variable
 from hipport.rules.flow.reader import Names, Reader
@@ -64,7 +65,8 @@ def _named(reader: Reader, path: Sequence[tuple[bytes, tuple[bytes, ...]]], name
     for symbol in declared(reader.unit, name):
         if symbol.kind == "alias":
             return resolve(reader, symbol.text, bound(reader, symbol.parameters, arguments, depth), depth + 1)
-    return Type("record", name=name, arguments=arguments)
+    record = Type("record", name=name, arguments=arguments)
+    return Type("record", name=name) if is_intricate(record) else record
 
 
 def template_argument(reader: Reader, text: bytes, names: Names, depth: int = 0) -> Type | int | None:
@@ -96,7 +98,11 @@ def _global_type(reader: Reader, name: bytes, depth: int) -> Type | None:
     known = reader.unit.analysis(_known_types)
     if name not in known:
         known[name] = None
-        known[name] = _one_of(name, list(_meanings(reader, name, depth)))
+        try:
+            known[name] = _one_of(name, list(_meanings(reader, name, depth)))
+        except (RecursionError, TooMuch):
+            del known[name]  # Other functions may have the room.
+            raise
     return known[name]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from hipport.rules.flow import declarations
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import BOOL, UNKNOWN
+from hipport.rules.flow.effort import TERM
 from hipport.rules.flow.expressions import initial_value, part, text_of
 from hipport.rules.flow.graph import Does, Step
 from hipport.rules.flow.paths import Junction, Variable
@@ -48,26 +49,31 @@ def _condition(reader: Reader, clause: "Node") -> Term:
     return reader.read(declarations.declaration(reader, test), test)
 
 
-def branch(reader: Reader, node: "Node", condition: Term, *arms: Callable[[], object]) -> None:
-    """Read what happens if a condition holds, and what if not."""
-    if condition.number is not None:
-        arms[0 if condition.number else 1]()
-        return
-    junction = Junction(reader)
-    for guard, arm in zip(reader.fork(node, condition), arms, strict=True):
-        reader.enter(guard)
-        arm()
-        reader.leave(guard, junction)
-    reader.join(junction)
-
-
 def _if(reader: Reader, node: "Node") -> None:
+    """A chain of `else if` is read in a loop, since it may be longer than the stack is deep."""
     mark = len(reader.frame.hidden)
-    condition, other = _condition(reader, part(node, "condition")), node.child_by_field_name("alternative")
-    chosen = part(node, "consequence")
-    branch(
-        reader, node, condition, lambda: reader.run(chosen), lambda: reader.run(other.children[-1]) if other else None
-    )
+    open_branches: list[tuple[Step, Junction]] = []
+    rest: Node | None = node
+    while rest and rest.type == "if_statement":
+        reader.spend(len(open_branches))
+        condition, chosen = _condition(reader, part(rest, "condition")), part(rest, "consequence")
+        if condition.number:
+            rest = chosen
+            continue
+        if condition.number is None:
+            junction, (guard, other) = Junction(reader), reader.fork(rest, condition)
+            reader.enter(guard)
+            reader.run(chosen)
+            reader.leave(guard, junction)
+            reader.enter(other)
+            open_branches.append((other, junction))
+        alternative = rest.child_by_field_name("alternative")
+        rest = alternative.children[-1] if alternative else None
+    if rest:
+        reader.run(rest)
+    for other, junction in reversed(open_branches):
+        reader.leave(other, junction)
+        reader.join(junction)
     reader.frame.forget(mark)
 
 
@@ -133,10 +139,15 @@ def _enter_case(
 def _changing(reader: Reader, node: "Node") -> Iterator[Variable]:
     """The variables that a statement may change."""
     frame = reader.frame
-    words = {first or second for first, second in pattern_for(_MAY_CHANGE).findall(text_of(node))}
-    pending = [frame.names.get(word) for word in sorted(words | frame.captured)] + [frame.this]
+    if node not in frame.changed_in:
+        reader.spend(node.end_byte - node.start_byte)
+        frame.changed_in[node] = {first or second for first, second in pattern_for(_MAY_CHANGE).findall(text_of(node))}
+    words = frame.changed_in[node] | frame.captured
+    reader.spend(TERM * len(words))
+    pending = [frame.names.get(word) for word in sorted(words)] + [frame.this]
     while pending:
         if isinstance(variable := pending.pop(), Variable) and variable.value.op != "closure":
+            reader.spend(TERM * len(variable.members))
             pending += variable.members.values()
             yield variable
 
@@ -249,6 +260,7 @@ def _throw(reader: Reader, node: "Node") -> None:
 def _goto(reader: Reader, node: "Node") -> None:
     label = reader.frame.labels.setdefault(text_of(part(node, "label")), [])
     if label and label[0].does is Does.LOOP and label[0].node.type == "labeled_statement":
+        reader.spend(TERM * (len(reader.flow.steps) - label[0].index))  # The queries go through each loop.
         label[0].before, label[0].end = [*label[0].before, *reader.frontier], len(reader.flow.steps)
     else:
         label += reader.frontier

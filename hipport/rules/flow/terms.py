@@ -1,7 +1,8 @@
 """Values, as terms over what a function is given. A variable has no term of its own: it holds that of its value."""
 
 import operator
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 from hipport.rules.flow.datatypes import BOOL, INT, Type, common, promoted
@@ -34,6 +35,8 @@ LOCAL = 8192
 COMPARISONS = frozenset(("<", ">", "<=", ">=", "==", "!="))
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
+_ADDRESSING = ("cast", "+", "-", "member", "round")
+_MOST_MEMBERS = 16
 _LOST = {"load": SHARED | LOCAL, "poll": SHARED | LOCAL, "block vote": THREAD | ROW | UNKNOWN}
 
 
@@ -85,11 +88,15 @@ class Term:
     call        The result of the function in `name`.
     """
 
-    __slots__ = ("name", "number", "op", "parts", "serial", "sources", "type")
+    __slots__ = ("name", "number", "op", "parts", "serial", "slot", "sources", "type")
 
     def __init__(self, op: str, parts: Sequence["Term"], type_: Type, sources: int, serial: int, name: bytes) -> None:
         self.op, self.parts, self.type, self.sources, self.serial, self.name = op, parts, type_, sources, serial, name
         self.number: Any = None
+        self.slot: Slot | None = None
+
+
+Slot = tuple[Term | bytes, ...]
 
 
 def wrapped(number: int, type_: Type) -> int:
@@ -167,16 +174,17 @@ class Terms:
 
     def settle(self) -> None:
         """Pass on what the rounds of loops have learnt from their ends."""
-        changed = True
-        while changed:
-            changed = False
-            for term in self.all:
-                sources = 0
-                for part in term.parts:
-                    sources |= part.sources
-                if gained := sources & ~_LOST.get(term.op, 0) & ~term.sources:
-                    term.sources |= gained
-                    changed = changed or term.op == "round"
+        pending = [term for term in self.all if term.op == "round"]
+        users: dict[Term, list[Term]] = defaultdict(list)
+        for term in self.all[pending[0].serial :] if pending else ():
+            for part in term.parts:
+                users[part].append(term)
+        pending += [term.parts[-1] for term in pending]
+        while pending:
+            for user in users.get(part := pending.pop(), ()):
+                if gained := part.sources & ~user.sources & ~_LOST.get(user.op, 0):
+                    user.sources |= gained
+                    pending.append(user)
 
 
 def plain(term: Term) -> Term:
@@ -186,31 +194,32 @@ def plain(term: Term) -> Term:
     return term
 
 
-def base(address: Term) -> Term:
-    """The variable or the pointer that an address is made from."""
-    while address.op in ("cast", "+", "-", "member", "round") and address.parts[0].type.kind != "record":
+def slot(address: Term) -> Slot:
+    """The variable or the pointer that an address is made from, and the members on the way from it.
+
+    Addresses in one slot may be the same.
+    """
+    way = []
+    while not address.slot and address.op in _ADDRESSING and address.parts[0].type.kind != "record":
+        way.append(address)
         address = address.parts[0]
-    return address
+    found = address.slot or (address,)
+    for term in reversed(way):
+        term.slot = found = (*found, term.name) if term.op == "member" and len(found) < _MOST_MEMBERS else found
+    return found
 
 
-def slot(address: Term) -> tuple[Term | bytes, ...]:
-    """The base of an address and the members on the way from it. Addresses in one slot may be the same."""
-    names: list[bytes] = []
-    whole = base(address)
-    while address is not whole:
-        names += [address.name] if address.op == "member" else []
-        address = address.parts[0]
-    return whole, *names
-
-
-def ingredients(term: Term, since: int = 0) -> Iterator[Term]:
-    """A term and all that it is made from, but for those made before a serial number."""
-    seen, pending = {term}, [term]
-    while pending:
-        if (term := pending.pop()).serial >= since:
-            yield term
-            pending += (fresh := [part for part in dict.fromkeys(term.parts) if part not in seen])
-            seen.update(fresh)
+def ingredients(terms: Iterable[Term], since: int) -> Iterator[Term]:
+    """Some terms and all that they are made from, but for those made before a serial number."""
+    seen: set[Term] = set()
+    for whole in terms:
+        pending = [] if whole in seen else [whole]
+        seen.add(whole)
+        while pending:
+            if (term := pending.pop()).serial >= since:
+                yield term
+                pending += (fresh := [part for part in dict.fromkeys(term.parts) if part not in seen])
+                seen.update(fresh)
 
 
 def conjuncts(condition: Term, holds: bool, limit: int = 16) -> Iterator[tuple[Term, bool]]:

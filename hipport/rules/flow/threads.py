@@ -11,6 +11,7 @@ from itertools import repeat
 from typing import Any
 
 from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.datatypes import Type
 from hipport.rules.flow.graph import Step
 from hipport.rules.flow.terms import ARITHMETIC, COMPARISONS, Term, wrapped
 from hipport.rules.unit import Unit
@@ -21,6 +22,8 @@ OWN = made_of.THREAD | made_of.ROW
 _ALL = (1 << BLOCK) - 1
 _INPUTS = (37, 2, 1, 1000)
 _ROWS = (BLOCK, BLOCK, 192, BLOCK)
+_WIDEST = Type("integer", 128)
+"""Keeps the numbers from growing without end, whatever their type."""
 _ROUNDS = (0, 1, 3, 6)
 _SAMPLED = (
     made_of.INPUT | made_of.SETTING | made_of.UNKNOWN | made_of.LOOP | made_of.BLOCK | made_of.GRID | made_of.DATA
@@ -50,6 +53,12 @@ def _each(function: Any, *operands: Values) -> Values:
     if not any(isinstance(operand, list) for operand in operands):
         return function(*operands)
     return list(map(function, *(operand if isinstance(operand, list) else repeat(operand) for operand in operands)))
+
+
+def _within(values: Values, type_: Type) -> Values:
+    low, high = type_.limits
+    least, most = (min(values), max(values)) if isinstance(values, list) else (values, values)
+    return values if low <= least and most <= high else _each(wrapped, values, type_)
 
 
 def _scattered(*values: int) -> int:
@@ -90,7 +99,7 @@ class _Sample:
             return parts[self.number % len(parts)] if parts else self._given(term)
         if op == "cast":
             is_narrowing = term.type.kind == "integer" and term.type.bits < 32
-            return _each(lambda value: wrapped(value, term.type), parts[0]) if is_narrowing else parts[0]
+            return _within(parts[0], term.type) if is_narrowing else parts[0]
         if op == "choice":
             return _each(lambda holds, first, second: first if holds else second, *parts)
         if op == "round":
@@ -105,7 +114,7 @@ class _Sample:
         if op in ARITHMETIC and term.type.kind != "real":
             values = _each(ARITHMETIC[op], *parts)
             wraps = op in ("-", "^", "*", "<<") and term.type.kind == "integer"
-            return _each(lambda value: wrapped(value, term.type), values) if wraps else values
+            return _within(values, term.type if wraps else _WIDEST) if wraps or op in ("+", "-", "*", "<<") else values
         return self._opaque(term, parts)
 
     def _given(self, term: Term) -> int:
@@ -120,7 +129,7 @@ class _Sample:
             values = parts[0]
             for _ in range(_ROUNDS[self.number]):
                 values = _each(ARITHMETIC[step.op], values, parts[1])
-            return values
+            return _within(values, _WIDEST)
         is_mixed = self.number and term.sources & made_of.THREAD and term.sources & made_of.DATA
         return _each(_scattered, parts[0], _coordinates(b"x", BLOCK)) if is_mixed else parts[0]
 
@@ -149,23 +158,30 @@ def _stepping(term: Term) -> Term | None:
     )
 
 
+def _mask(values: Values) -> int:
+    if isinstance(values, list):
+        return int(bytes(map(bool, reversed(values))).translate(b"01" * 128), 2)
+    return _ALL if values else 0
+
+
 class Threads:
     """The answers for the flows of one source, as `unit.analysis(Threads)`."""
 
     def __init__(self, unit: Unit) -> None:
         self.wavefront = max(target.wavefront for target in unit.targets)
+        self._masks: dict[tuple[Term, bool], tuple[int, ...]] = {}
         self._samples = {(number, flat): _Sample(number, is_flat=flat) for number in range(4) for flat in (True, False)}
 
-    def masks(self, condition: Term, *, is_flat: bool | None = None) -> Iterator[int]:
+    def masks(self, condition: Term, *, is_flat: bool | None = None) -> tuple[int, ...]:
         """For each sample, the threads for which a condition holds, as bits."""
-        is_flat = not condition.sources & made_of.ROW if is_flat is None else is_flat
-        for number in range(len(_INPUTS)):
-            differs = condition.sources & _SAMPLED or _ROWS[number] != BLOCK
-            values = self._samples[number if differs else 0, is_flat].of(condition)
-            if isinstance(values, list):
-                yield int(bytes(map(bool, reversed(values))).translate(b"01" * 128), 2)
-            else:
-                yield _ALL if values else 0
+        key = condition, not condition.sources & made_of.ROW if is_flat is None else is_flat
+        if key not in self._masks:
+            numbers = [
+                number if condition.sources & _SAMPLED or row != BLOCK else 0 for number, row in enumerate(_ROWS)
+            ]
+            found = {number: _mask(self._samples[number, key[1]].of(condition)) for number in set(numbers)}
+            self._masks[key] = tuple(found[number] for number in numbers)
+        return self._masks[key]
 
     def passing(self, guard: Step, *, is_flat: bool | None = None) -> tuple[int, ...]:
         return tuple(mask if guard.holds else mask ^ _ALL for mask in self.masks(guard.term, is_flat=is_flat))

@@ -1,6 +1,6 @@
 """The loops of a flow that go round until another thread changes memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hipport.rules.flow import terms as made_of
@@ -35,34 +35,34 @@ def _wait_at(flow: Flow, head: Step) -> Wait | None:
         (guard for guard in guards if not flow.first(Does.STOP, guard.index, guard.end)), key=lambda step: step.index
     )
     polled = [guard for guard in exits if guard.term.sources & made_of.POLL]
-    if not polled or any(step.does is Does.BARRIER for step in body) or any(_counts(guard, head) for guard in exits):
+    if not polled or any(step.does is Does.BARRIER for step in body):
         return None
-    polls = [term for guard in polled for term in ingredients(guard.term, head.term.serial) if term.op == "poll"]
-    if not polls or any(_makes_progress(poll, head) for poll in polls):
+    polls = [term for term in ingredients((guard.term for guard in polled), head.term.serial) if term.op == "poll"]
+    if not polls or _counts(exits, head) or _makes_progress(polls, head):
         return None
     poll = next(filter(_writes, polls), polls[0])
-    for step in _work(body, polls):
+    for step in _work(body, set(polls)):
         touches = slot(poll.parts[0]) in map(slot, step.operands if step.does is Does.CALL else [step.term])
         if touches or not (_writes(poll) or (step.does is Does.STORE and step.name)):
             return None
     return Wait(head, polled[0], poll, _writes(poll))
 
 
-def _work(body: set[Step], polls: list[Term]) -> Iterator[Step]:
+def _work(body: set[Step], polls: set[Term]) -> Iterator[Step]:
     """A lock may be tried between other work, so long as it is not freed there. A flag's loop may only count."""
     return (
         step for step in body if step.does is Does.CALL or (step.does is Does.STORE and step.operands[-1] not in polls)
     )
 
 
-def _counts(guard: Step, head: Step) -> bool:
+def _counts(exits: list[Step], head: Step) -> bool:
     """Whether a way out is taken in the end, whatever is polled."""
-    terms = (term for term, _ in conjuncts(guard.term, not guard.holds))
-    return any(not term.sources & made_of.POLL and _changes(term, head, ("round",)) for term in terms)
+    terms = (term for guard in exits for term, _ in conjuncts(guard.term, not guard.holds))
+    return _changes((term for term in terms if not term.sources & made_of.POLL), head, ("round",))
 
 
-def _changes(term: Term, head: Step, ops: tuple[str, ...]) -> bool:
-    return any(part.op in ops for part in ingredients(term, head.term.serial))
+def _changes(terms: Iterable[Term], head: Step, ops: tuple[str, ...]) -> bool:
+    return any(part.op in ops for part in ingredients(terms, head.term.serial))
 
 
 def _writes(poll: Term) -> bool:
@@ -71,8 +71,11 @@ def _writes(poll: Term) -> bool:
     return len(poll.parts) > 1 and (poll.name in (b"atomicExch", b"atomicAnd") or plain(poll.parts[1]).number != 0)
 
 
-def _makes_progress(poll: Term, head: Step) -> bool:
-    """It walks through memory, draws a new number each time, or retries with what it has seen."""
-    if _changes(poll.parts[0], head, ("round", "poll")):
-        return True
-    return _writes(poll) and (poll.name not in _LOCKING or _changes(poll.parts[1], head, ("round", "poll", "load")))
+def _makes_progress(polls: list[Term], head: Step) -> bool:
+    """One of them walks through memory, draws a new number each time, or retries with what it has seen."""
+    writing = list(filter(_writes, polls))
+    return (
+        _changes((poll.parts[0] for poll in polls), head, ("round", "poll"))
+        or any(poll.name not in _LOCKING for poll in writing)
+        or _changes((poll.parts[1] for poll in writing), head, ("round", "poll", "load"))
+    )
