@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 LIMIT = 12
+HEAD = "__global__ void k(float *p, int *q) {\nint lane = threadIdx.x % 32, v0 = threadIdx.x; float x = 0;\n"
 Files = dict[str, str]
 
 
@@ -47,8 +48,7 @@ def source(*parts: str) -> Callable[[int], Files]:
 
 
 def kernel(repeated: str, first: str = "", last: str = "") -> Callable[[int], Files]:
-    head = "__global__ void k(float *p, int *q) {\nint lane = threadIdx.x % 32, v0 = threadIdx.x; float x = 0;\n"
-    return source(head + first, repeated, last + "\n__syncthreads(); }\n")
+    return source(HEAD + first, repeated, last + "\n__syncthreads(); }\n")
 
 
 def host(repeated: str, first: str = "") -> Callable[[int], Files]:
@@ -113,6 +113,23 @@ PORT = "port . -o ../out"
 FORMATS = tuple(f"check --notes --format {form}" for form in ("text", "json", "sarif", "github", "html"))
 EVERY_WAY = (*FORMATS, "check --write-baseline", "check", PORT, "port . --diff", "a.cu")
 WHOLE_AND_ONE = ("check --notes", PORT, "check a.cu", "a.cu")
+VARIABLES = "int w@ = 0;\n"
+BRANCHES = source(HEAD, VARIABLES, "if (x) {}\n", "else if (lane == @) w@ = 1;\n", "}")
+CASE = "case @: w@ = 1; break;\n"
+LOOP_END = "x--; } if (w0) __syncthreads(); }"
+OUT = "__syncthreads(); out: return;"
+FLAG = "volatile int *f = q;\n"
+LEAF = "__device__ int f0(int v) { __syncthreads(); return v; }\n"
+CALLER = "__global__ void k(int *q) { q[0] = f1(q[1]); }\n"
+USE_OF_MACRO = "__global__ void k@(int x) { M@ }\n"
+USE_OF_LONG_MACRO = "__global__ void k@(int x) { M0 }\n"
+USE_OF_NAME = "__global__ void k@(int *q) { q[0] <<= c@; }\n"
+USE_OF_TYPE = "__global__ void k@(t@ *q, float x) { t@ v = x; q[0] = v; }\n"
+FILLED_STRUCT = ("@, ", "};\n", "q[@] = s.m@;\n", "}")
+HELPER = "__device__ void helper(float *p, int v) {\n"
+USE_OF_HELPER = "__global__ void k@(float *p) { helper(p, threadIdx.x); }\n"
+USE_OF_OVERLOAD = "__global__ void k@(S@ *s) { f(s); }\n"
+USE_OF_LEAF = "__device__ int g@(int v) { return f0(v); }\n__global__ void k@(int *q) { *q = g@(1); }\n"
 
 DIRECTIONS = [
     Direction("long line", 1000, source("", KERNEL), EVERY_WAY),
@@ -199,6 +216,51 @@ DIRECTIONS = [
             "", "#define m@(x) cuda##x\n#define N@ (@ * 2)\n", "", "void f@() { m@(Free)(0); k<<<1, 1, N@>>>(); }\n"
         ),
     ),
+    Direction("flow: statements", 3000, kernel("x = x * p[v0 + @] + 1; p[@] = x;\n")),
+    Direction("flow: nested ifs", 90, source(HEAD, "if (lane != @) { x += q[@]; __syncthreads();\n", "", "}", "}")),
+    Direction("flow: nested loops", 90, source(HEAD, "for (int i@ = 0; i@ < v0; i@++) { x += i@;\n", "", "}", "}")),
+    Direction("flow: terms of a sum", 3000, kernel(" + q[@]", "int n = v0", "; if (n) return; q[0] = 1 << n;")),
+    Direction("flow: terms of a test", 2000, kernel(" && lane != @", "if (x", ") { p[0] = 1; return; }")),
+    Direction("flow: chain of choices", 3000, kernel("lane == @ ? @ : ", "q[0] = 1 << (", "0);")),
+    Direction("flow: chain of members", 3000, kernel(".f(@)", "x = g()", ";")),
+    Direction("flow: else-if chain of variables", 1000, BRANCHES),
+    Direction("flow: cases of variables", 1000, source(HEAD, VARIABLES, "switch (lane) {", CASE, "} }")),
+    Direction("flow: cases that fall through", 1000, kernel("case @: x += p[@];\n", "switch (lane) {", "}")),
+    Direction("flow: variables in a loop", 1000, source(HEAD, VARIABLES, "for (;x;) {", "w@ = w~ + 1;\n", LOOP_END)),
+    Direction("flow: loops", 1000, kernel("for (int i = lane; i < @; i++) { v0 += q[i] << i; __syncthreads(); }\n")),
+    Direction("flow: breaks", 1000, kernel("x += p[@]; if (x > lane) break;\n", "while (v0--) {", "}")),
+    Direction("flow: breaks of variables", 1000, source(HEAD, VARIABLES, "for (;;) {", "if (w@++) break;\n", "} }")),
+    Direction("flow: labels", 1000, kernel("int w@ = 0; l@: if (q[w@++]) goto l@; if (x) goto l0;\n")),
+    Direction("flow: lambdas", 1000, kernel("auto f@ = [&] { return x + @; }; for (;x;) x = f@();\n")),
+    Direction("flow: shifts", 1000, kernel("if (lane < @) v0 += 1 << (v0 & q[@]);\n")),
+    Direction("flow: conversions", 1000, kernel("if (lane < @) { x += p[@]; q[@] = (size_t)x; }\n")),
+    Direction("flow: barriers", 1000, kernel("if (v0 < @ + 1) __syncthreads(); else { x++; __syncthreads(); }\n")),
+    Direction("flow: returns", 1000, kernel("p[@] = p[0]; if (v0 / 32 == @) return;\n")),
+    Direction("flow: jumps past a barrier", 1000, kernel("if (v0 == @) { p[@] = 1; goto out; } p[0]++;\n", "", OUT)),
+    Direction(
+        "flow: locks", 500, kernel("if (lane < 2) { while (atomicCAS(q, 0, 1)) {} p[@]++; atomicExch(q, 0); }\n")
+    ),
+    Direction("flow: waits for one flag", 500, kernel("*f = @; __syncthreads(); while (*f != v0) {}\n", FLAG)),
+    Direction("flow: waits along a pointer", 500, kernel("f++; while (*f) {} *f = @; q[@] = *f;\n", FLAG)),
+    Direction("flow: polls in a loop", 500, kernel("v0 += atomicExch(q + v0, @); if (v0) break;\n", "for (;;) {", "}")),
+    Direction("flow: shuffles", 1000, kernel("if (lane < @ % 32) v0 += __shfl_xor_sync(-1, v0, 1);\n")),
+    Direction("flow: call chain", 300, source(LEAF, "__device__ int f~(int v) { return f@(v) + 1; }\n", CALLER)),
+    Direction("flow: calls that double", 30, source(LEAF, "__device__ int f~(int v) { return f@(f@(v)); }\n", CALLER)),
+    Direction("flow: macros that double", 30, source("#define M0 x++;\n", "#define M~ M@ M@\n" + USE_OF_MACRO)),
+    Direction("flow: chain of macros", 300, source("#define M0 x++;\n", "#define M~ M@\n" + USE_OF_MACRO)),
+    Direction("flow: uses of a long macro", 300, source("#define M0", " x += @;", "\n", USE_OF_LONG_MACRO)),
+    Direction("flow: chain of constants", 500, source("const int c0 = 1;\n", "const int c~ = c@ + 1;\n" + USE_OF_NAME)),
+    Direction("flow: chain of types", 500, source("typedef int t0;\n", "typedef t@ t~;\n" + USE_OF_TYPE)),
+    Direction("flow: types that double", 100, source("typedef int t0;\n", "typedef P<t@, t@> t~;\n" + USE_OF_TYPE)),
+    Direction("flow: members", 1000, source("struct S {", "int m@;\n", "};" + HEAD + "S s;", "s.m@ = g(s);\n", "}")),
+    Direction(
+        "flow: struct in braces", 1000, source("struct S {", "int m@;\n", "};" + HEAD + "S s = {", *FILLED_STRUCT)
+    ),
+    Direction("flow: table", 10000, kernel("@, ", "const int t[] = {", "}; q[0] = 1 << t[lane];")),
+    Direction("flow: kernels of one helper", 300, source(HELPER, "p[@] += p[v + @];\n", "}\n", USE_OF_HELPER)),
+    Direction("flow: overloads", 300, source("", "struct S@; __device__ void f(S@ *s) {}\n" + USE_OF_OVERLOAD)),
+    Direction("flow: callers of one function", 1000, source(LEAF, USE_OF_LEAF)),
+    Direction("flow: launches of constants", 1000, host("int n@ = @; k<<<n@, 32>>>(p);\n")),
     Direction("asm statements", 1500, kernel("#define M@(x) x\n" + ASM)),
     Direction(
         "asm statements from macros",

@@ -12,7 +12,7 @@ from hipport.errors import BuildError, HipportError, system_errors_named
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # a port makes many small records and few cycles, so collecting often only costs time
+    gc.set_threshold(600_000, 1, 2)  # most of a port's records live long, so collecting often only costs time
     prepare_streams()
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup

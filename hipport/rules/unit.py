@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from hipport.compat.headers import inlined_spans
 from hipport.database.rows import load_database
@@ -21,6 +21,7 @@ from hipport.text.source import STDIN, Source
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+_MISSING = object()
 DEVICE_WORDS = frozenset(
     b"__global__ __device__ __host__ __shared__ __constant__ __managed__ __forceinline__ __launch_bounds__ "
     b"threadIdx blockIdx __syncthreads __CUDA_ARCH__".split()
@@ -56,21 +57,23 @@ class Unit:
         self.code = Code(source, self.inlined)
         self.blocked: list[int] = []
         """The offsets of the errors in every branch, for the rule that chooses between branches."""
-        self._analyses: dict[Hashable, object] = {}
+        self._analyses: dict[Hashable, Any] = {}
         self._graph = context.neighbours.graph if context.neighbours else IncludeGraph[Unit]()
 
     def analysis(self, compute: Callable[["Unit"], T]) -> T:
         """`compute(self)`, worked out once and shared between the rules."""
-        if compute not in self._analyses:
-            self._analyses[compute] = compute(self)
-        return cast(T, self._analyses[compute])
+        result: T = self._analyses.get(compute, _MISSING)
+        if result is _MISSING:
+            result = self._analyses[compute] = compute(self)
+        return result
 
     def analysis_of(self, compute: Callable[["Unit", *Arguments], T], *arguments: *Arguments) -> T:
         """`compute(self, *arguments)`, worked out once: a function is not read again for each statement in it."""
         key = compute, arguments
-        if key not in self._analyses:
-            self._analyses[key] = compute(self, *arguments)
-        return cast(T, self._analyses[key])
+        result: T = self._analyses.get(key, _MISSING)
+        if result is _MISSING:
+            result = self._analyses[key] = compute(self, *arguments)
+        return result
 
     @cached_property
     def scopes(self) -> Scopes:

@@ -1,6 +1,7 @@
 """Read calls: find which function, constructor, cast or lambda each one means."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,10 +12,11 @@ from hipport.rules.flow.expressions import constructed, initial_value, object_of
 from hipport.rules.flow.functions import Argument, call_closure, follow, head_of, names_for, parameter_type
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.paths import Junction, Variable
-from hipport.rules.flow.reader import Closure, Frame, Location, Reader
-from hipport.rules.flow.resolving import lineage, resolve, template_argument, type_named
+from hipport.rules.flow.reader import Closure, Frame, Location, Names, Reader
+from hipport.rules.flow.resolving import ancestry, resolve, template_argument, type_named
 from hipport.rules.flow.symbols import Callee, callees, prototypes
 from hipport.rules.flow.terms import Term
+from hipport.rules.unit import Unit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -32,8 +34,12 @@ class _Name(NamedTuple):
 
 
 def _name_of(node: "Node") -> _Name:
-    text = text_of(node)
-    if text.isalnum() or node.type == "identifier":
+    return _spelled_name(node.text or b"", node.type == "identifier")
+
+
+@lru_cache(maxsize=4096)
+def _spelled_name(text: bytes, is_plain: bool) -> _Name:
+    if is_plain or text.isalnum():
         return _Name(text)
     path = spelling(text).path or ((text, ()),)
     scope = text[: text.rfind(path[-1][0], 0, text.rfind(b"<") if path[-1][1] and len(path) == 1 else len(text))]
@@ -42,11 +48,12 @@ def _name_of(node: "Node") -> _Name:
 
 def call(reader: Reader, node: "Node") -> Term:
     function, items = node.children[0], node.children[-1].named_children
-    if function.type == "field_expression":
+    kind = function.type
+    if kind == "field_expression":
         return _method(reader, node, object_of(reader, function), _name_of(function.children[-1]), items)
-    if function.type == "call_expression" and reader.expansion.text.startswith(b"<", function.children[-1].start_byte):
+    if kind == "call_expression" and reader.expansion.text.startswith(b"<", function.children[-1].start_byte):
         return _launch(reader, function, items)
-    if function.type in ("parenthesized_expression", "lambda_expression", "call_expression", "subscript_expression"):
+    if kind in ("parenthesized_expression", "lambda_expression", "call_expression", "subscript_expression"):
         return _through(reader, node, reader.location(function), items)
     name = _name_of(function)
     if name.text in _CASTS and items:
@@ -54,7 +61,7 @@ def call(reader: Reader, node: "Node") -> Term:
     meaning = None if name.scope else reader.frame.names.get(name.text)
     if meaning is not None and not isinstance(meaning, Type):
         return _through(reader, node, meaning, items)
-    if function.type == "primitive_type" or type_named(reader, name.text) or library.is_collective_class(name.text):
+    if kind == "primitive_type" or type_named(reader, name.text) or library.is_collective_class(name.text):
         return _made(reader, node, resolve(reader, text_of(function)), items)
     if (
         name.text.startswith(b"make_")
@@ -89,7 +96,7 @@ def _made(reader: Reader, node: "Node", type_: Type, items: list["Node"]) -> Ter
 
 def construct(reader: Reader, variable: Variable, items: list["Node"], node: "Node | None") -> Variable | None:
     record = variable.type
-    found = _defined(reader, record.name) if record.kind == "record" and not record.element else []
+    found = reader.unit.analysis_of(_defined, record.name) if record.kind == "record" and not record.element else []
     if not (found := [callee for callee in found if callee.owner == record.name]):
         return None
     arguments = _arguments(reader, items)
@@ -109,16 +116,22 @@ def _through(reader: Reader, node: "Node", target: Location, items: list["Node"]
     return _method(reader, node, target, _Name(b"operator()"), items)
 
 
-def _defined(reader: Reader, name: bytes) -> list[Callee]:
-    groups = islice(reader.unit.visible.nearest_values(callees, name), _MOST_OVERLOADS)
+def _defined(unit: Unit, name: bytes) -> list[Callee]:
+    groups = islice(unit.visible.nearest_values(callees, name), _MOST_OVERLOADS)
     return [callee for group in groups for callee in group[:_MOST_OVERLOADS]]
 
 
+def _free(unit: Unit, name: bytes) -> list[Callee]:
+    return [callee for callee in _defined(unit, name) if not callee.function.is_member]
+
+
+def _members_named(unit: Unit, record: bytes, name: bytes) -> list[Callee]:
+    found = (_defined(unit, owner + b"::" + name) for owner in unit.analysis_of(ancestry, record))
+    return next(filter(None, found), [])
+
+
 def _members(reader: Reader, record: Type, name: bytes) -> list[Callee]:
-    for owner, _ in lineage(reader, record) if record.kind == "record" else ():
-        if found := _defined(reader, owner.name + b"::" + name):
-            return found
-    return []
+    return reader.unit.analysis_of(_members_named, record.name, name) if record.kind == "record" else []
 
 
 def _method(reader: Reader, node: "Node", this: Location, name: _Name, items: list["Node"]) -> Term:
@@ -129,7 +142,7 @@ def _method(reader: Reader, node: "Node", this: Location, name: _Name, items: li
     if result := library.method(reader, node, this, name.text, arguments):
         return result
     if type_.kind in ("unknown", "open") and name.text != b"operator()":
-        found = [callee for callee in _defined(reader, name.text) if callee.owner]
+        found = [callee for callee in reader.unit.analysis_of(_defined, name.text) if callee.owner]
         if len(found) == 1 and (result := _call_one_of(reader, node, found, name, arguments, this)):
             return result
     return _unknown(reader, node, name, [*arguments, Argument(this, node)])
@@ -147,26 +160,24 @@ def _function(reader: Reader, node: "Node", name: _Name, items: list["Node"]) ->
     found = _members(reader, owner, name.text)
     this = frame.this or reader.holding(reader.terms.unknown(owner)) if found else None
     this = reader.holding(reader.terms.unknown(owner)) if found and owner.name != frame.owner.name else this
-    found = found or [callee for callee in _defined(reader, name.text) if not callee.function.is_member]
-    result = _call_one_of(reader, node, found, name, arguments, this, must_fit=library.is_mathematical(known))
-    return (
-        result
-        or library.function(reader, node, known, name.template, arguments)
-        or _unknown(reader, node, name, arguments, _declaration(reader, name.text))
+    found = found or reader.unit.analysis_of(_free, name.text)
+    must_fit = bool(found) and library.is_mathematical(known)
+    if found and (result := _call_one_of(reader, node, found, name, arguments, this, must_fit=must_fit)):
+        return result
+    return library.function(reader, node, known, name.template, arguments) or _unknown(
+        reader, node, name, arguments, reader.unit.analysis_of(_declaration, name.text)
     )
 
 
 def _fit(reader: Reader, callee: Callee, arguments: Sequence[Argument]) -> int | None:
     """How many arguments have just the type of their parameter, or None if the function cannot take them."""
     head = callee.unit.analysis_of(head_of, callee.function)
-    reader.spend(len(head.parameters))
-    required = sum(b"=" not in text and b"..." not in text for text in head.parameters)
-    if len(arguments) < required or (len(arguments) > len(head.parameters) and b"..." not in b"".join(head.parameters)):
+    if not head.fewest <= len(arguments) <= head.most:
         return None
-    open_names = dict.fromkeys((item.name for item in head.template), UNKNOWN)
+    open_names: Names = dict.fromkeys((item.name for item in head.template), UNKNOWN)
     score = 0
     for text, argument in zip(head.parameters, arguments, strict=False):
-        wanted, given = resolve(reader, parameter_type(text), {**open_names}), reader.type_at(argument.location)
+        wanted, given = resolve(reader, parameter_type(text), open_names), reader.type_at(argument.location)
         if wanted.kind == "pointer" and given.kind in ("pointer", "array"):
             wanted, given = wanted.element or UNKNOWN, given.element or UNKNOWN
         if wanted.element and wanted.kind == "record" and given.kind in ("integer", "real") and wanted.name != b"dim3":
@@ -193,7 +204,8 @@ def _call_one_of(
     chosen, *rivals = (callee for callee, score in scores.items() if score == best)
     is_certain = not rivals and (len(scores) == 1 or best >= 2 * len(arguments))
     # A value that converts to every integer type would make a call of an overloaded function ambiguous.
-    arguments = [argument._replace(is_certain=len(scores) == 1) for argument in arguments]
+    if len(scores) > 1:
+        arguments = [Argument(location, item, is_certain=False) for location, item, _ in arguments]
     if not is_certain:
         reader.flow.skipped.update(scores)
     owner = reader.type_at(this) if this else UNKNOWN
@@ -230,9 +242,9 @@ def _unknown(
     return reader.terms.unknown(resolve(reader, head.result, {}) if head and not head.template else UNKNOWN, *values)
 
 
-def _declaration(reader: Reader, name: bytes) -> Callee | None:
+def _declaration(unit: Unit, name: bytes) -> Callee | None:
     """The prototype of a function, unless it is overloaded."""
-    found = [item for group in islice(reader.unit.visible.values(prototypes, name), 2) for item in group[:2]]
+    found = [item for group in islice(unit.visible.values(prototypes, name), 2) for item in group[:2]]
     return found[0] if len(found) == 1 else None
 
 

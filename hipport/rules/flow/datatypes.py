@@ -46,14 +46,14 @@ _SIZES = frozenset(b"unsigned signed long short char int double".split())
 
 
 def pointer_to(element: Type) -> Type:
-    return Type("pointer", 64, False, element=element)
+    return Type("pointer", 64, False, b"", element)
 
 
 @cache
 def built_in() -> dict[bytes, Type]:
     types = {b"void": VOID, b"bool": BOOL, b"float": FLOAT, b"double": DOUBLE, b"dim3": DIM3}
     for name, bits in ((b"char", 8), (b"short", 16), (b"int", 32), (b"long", 64), (b"longlong", 64)):
-        signed, unsigned = Type("integer", bits), Type("integer", bits, False)
+        signed, unsigned = (INT, UNSIGNED) if bits == 32 else (Type("integer", bits), Type("integer", bits, False))
         types |= {name: signed, b"u" + name: unsigned}
         for form in (b"int%d_t", b"int_least%d_t"):
             types |= {form % bits: signed, b"u" + form % bits: unsigned}

@@ -27,12 +27,10 @@ class Declared(NamedTuple):
 def base_type(reader: Reader, node: "Node") -> tuple[Type, list[bytes]]:
     """The type that a declaration begins with, and the words around that."""
     written = part(node, "type")
-    words = reader.expansion.parsed[
-        node.start_byte : (node.child_by_field_name("declarator") or written).start_byte
-    ].split()
-    type_ = (
-        resolve(reader, text_of(written)) if written.type != "struct_specifier" or written.child_count < 3 else UNKNOWN
-    )
+    end = (node.child_by_field_name("declarator") or written).start_byte
+    words, text = reader.expansion.parsed[node.start_byte : end].split(), written.text or b""
+    is_defined_here = text.startswith(b"struct") and written.type == "struct_specifier" and written.child_count > 2
+    type_ = UNKNOWN if is_defined_here else resolve(reader, text)
     return (type_._replace(is_volatile=True) if b"volatile" in words else type_), words
 
 
@@ -41,7 +39,7 @@ def declared(node: "Node | None", type_: Type) -> Declared:
     while node is not None and (kind := node.type) not in _NAMES:
         inner = node.child_by_field_name("declarator")
         if kind == "init_declarator":
-            initialiser = node.children[-1]
+            initialiser = node.child_by_field_name("value")
         elif kind.endswith("pointer_declarator"):
             type_ = pointer_to(type_)
         elif kind.endswith("array_declarator"):
@@ -105,10 +103,11 @@ def declaration(reader: Reader, node: "Node") -> Location:
     reader.flow.declares = True
     type_, words = base_type(reader, node)
     location: Location = reader.nothing
+    is_constant = b"const" in words or b"constexpr" in words
     for declarator in node.children_by_field_name("declarator"):
         item = declared(declarator, type_)
-        item = item._replace(initialiser=item.initialiser or node.child_by_field_name("value"))
-        is_constant = b"const" in words or b"constexpr" in words
+        if item.initialiser is None and (value := node.child_by_field_name("value")):
+            item = item._replace(initialiser=value)
         if item.type.kind == "array" or SHARED in words or (b"static" in words and not is_constant):
             if item.initialiser and not item.is_reference:
                 initial_value(reader, item.initialiser, item.type)

@@ -1,5 +1,6 @@
 """Read expressions, other than calls."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from hipport.rules.analysis.own_branches import kept_spans
@@ -32,34 +33,35 @@ def part(node: "Node", field: str) -> "Node":
     return node.child_by_field_name(field) or node.children[-1]
 
 
-def _number(reader: Reader, node: "Node") -> Term:
-    text = text_of(node).lower().replace(b"_", b"")
-    if text.isdigit() and len(text) < 9 and (text == b"0" or text[0] != ord("0")):
-        value = int(text)
-        return _integer(reader, node, value, INT)
+@lru_cache(maxsize=4096)
+def _literal(text: bytes) -> tuple[float, Type] | None:
+    text = text.lower().replace(b"_", b"")
     try:
         if (match := pattern_for(_INTEGER).fullmatch(text)) is None:
             bare = text.rstrip(b"fl").decode()
-            real = float.fromhex(bare) if "x" in bare else float(bare)
-            return reader.terms.number(real, FLOAT if text.endswith(b"f") else DOUBLE)
+            return float.fromhex(bare) if "x" in bare else float(bare), FLOAT if text.endswith(b"f") else DOUBLE
         sign, digits, suffix = match.groups()
         value = int(digits, 0 if digits[1:2].isalpha() or digits[0] != ord("0") else 8)
     except (ValueError, OverflowError):
-        return reader.terms.unknown(UNKNOWN)
+        return None
     bits = 64 if suffix.strip(b"u") or value >> (31 if digits[0] != ord("0") and not suffix else 32) else 32
     type_ = Type("integer", bits, b"u" not in suffix and not value >> bits - 1)
-    return _integer(reader, node, -value if sign else value, type_)
+    return -value if sign else value, INT if type_ == INT else type_
 
 
-def _integer(reader: Reader, node: "Node", value: int, type_: Type) -> Term:
-    origin = reader.expansion.origin(node.start_byte) if value in _WAVEFRONT_NUMBERS else None
+def _number(reader: Reader, node: "Node") -> Term:
+    if (literal := _literal(node.text or b"")) is None:
+        return reader.terms.unknown(UNKNOWN)
+    value, type_ = literal
+    may_be_width = value in _WAVEFRONT_NUMBERS and type_.kind == "integer"
+    origin = reader.expansion.origin(node.start_byte) if may_be_width else None
     if origin is None or not _states_wavefront(*origin, value):
         return reader.terms.number(value, type_)
     reader.flow.wavefront = reader.flow.wavefront or Place(origin[0].unit, origin[1])
     return reader.terms.number(value, type_, made_of.WAVEFRONT)
 
 
-def _states_wavefront(stretch: Stretch, offset: int, value: int) -> bool:
+def _states_wavefront(stretch: Stretch, offset: int, value: float) -> bool:
     """Whether a number is written for AMD alone, or defines a name that says so much as `warp size`."""
     unit = stretch.unit
     if offset in unit.code.conditional_spans and offset in unit.analysis(kept_spans):
@@ -70,7 +72,7 @@ def _states_wavefront(stretch: Stretch, offset: int, value: int) -> bool:
 
 
 def _locate_name(reader: Reader, node: "Node") -> Location:
-    name = text_of(node)
+    name = node.text or b""
     meaning = reader.frame.names.get(name) or _own_member(reader, name) or constant(reader, name)
     if meaning is not None and not isinstance(meaning, Type):
         return meaning
@@ -83,9 +85,7 @@ def _locate_name(reader: Reader, node: "Node") -> Location:
 
 def _own_member(reader: Reader, name: bytes) -> Location | None:
     frame = reader.frame
-    if (found := member(reader, frame.owner, name) if frame.owner.name else None) is None or found[
-        0
-    ].kind != "variable":
+    if (found := member(reader, frame.owner, name, "variable") if frame.owner.name else None) is None:
         return None
     if b"static" in found[0].text or frame.this is None:
         return _static_member(reader, frame.owner, name)
@@ -384,7 +384,7 @@ VALUES = {
     "string_literal": lambda reader, _: reader.terms.number(1, BOOL),
     "concatenated_string": lambda reader, _: reader.terms.number(1, BOOL),
     "field_expression": _field,
-    "subscript_expression": _stored,
+    "subscript_expression": lambda reader, node: reader.read(_locate_element(reader, node), node),
     "qualified_identifier": _stored,
     "pointer_expression": _pointer,
     "binary_expression": _binary,

@@ -1,6 +1,8 @@
 """Read the body of a function or a lambda: as the root of a flow, or in the place of a call."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.flow import terms as made_of
@@ -40,6 +42,9 @@ class Head(NamedTuple):
     result: bytes
     parameters: tuple[bytes, ...]
     """Each with its name and default."""
+    fewest: int
+    most: float
+    """How many arguments it can take."""
 
 
 def head_of(unit: Unit, function: Function) -> Head:
@@ -52,11 +57,15 @@ def head_of(unit: Unit, function: Function) -> Head:
     )
     if trailing := pattern_for(rb"->([^{]*)").search(code.statements, function.parameters[1], function.body[0]):
         result = trailing[1]
-    parameters = (code.statements[slice(*span)] for span in code.split(*function.parameters))
+    texts = (code.statements[slice(*span)] for span in code.split(*function.parameters))
+    parameters = tuple(text for text in texts if text != b"void")
+    fewest = sum(b"=" not in text and b"..." not in text for text in parameters)
+    most = inf if b"..." in b"".join(parameters) else len(parameters)
     template = template_parameters(code.statements[function.start : start])
-    return Head(template, result, tuple(text for text in parameters if text != b"void"))
+    return Head(template, result, parameters, fewest, most)
 
 
+@lru_cache(maxsize=4096)
 def parameter_type(text: bytes) -> bytes:
     """A parameter's declaration without its name."""
     declaration, array, _ = text.partition(b"=")[0].strip().partition(b"[")

@@ -1,7 +1,7 @@
 """What the functions of CUDA, of its libraries and of C do, and what they give."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING
 
 from hipport.rules.flow import terms as made_of
@@ -58,6 +58,7 @@ _RESULTS = {
     ),
     VOID: _words(b"printf fprintf puts __nanosleep __builtin_assume __threadfence_block __brkpt"),
 }
+_CONVERSION = rb"__(?:u?int|u?ll|u?short|floats?|double|half|bfloat16|longlong)2?(?:2|_as_)(\w+)"
 _SHORT_NAMES = {b"ll": b"long", b"ull": b"ulong", b"bfloat16": b"half", b"bfloat162": b"half2"}
 _AS_FIRST = _words(
     b"abs labs llabs __hadd __hsub __hmul __hdiv __hfma __hneg __habs __hmax __hmin __hadd2 __hmul2 __hfma2"
@@ -165,11 +166,14 @@ def _result(name: bytes, values: list[Term]) -> tuple[Type | None, bytes]:
         return FLOAT, stem[:-1]
     if name in _AS_FIRST and values:
         return values[0].type, stem
-    if conversion := pattern_for(
-        rb"__(?:u?int|u?ll|u?short|floats?|double|half|bfloat16|longlong)2?(?:2|_as_)(\w+)"
-    ).fullmatch(name):
-        return built_in().get(_SHORT_NAMES.get(conversion[1], conversion[1]), UNKNOWN), name
-    return next((type_ for type_, names in _RESULTS.items() if name in names), None), name
+    return _fixed_result(name), name
+
+
+@lru_cache(maxsize=4096)
+def _fixed_result(name: bytes) -> Type | None:
+    if conversion := pattern_for(_CONVERSION).fullmatch(name):
+        return built_in().get(_SHORT_NAMES.get(conversion[1], conversion[1]), UNKNOWN)
+    return next((type_ for type_, names in _RESULTS.items() if name in names), None)
 
 
 def _synchronising(reader: Reader, node: "Node", name: bytes, values: list[Term]) -> Term | None:

@@ -68,9 +68,13 @@ def live_macros(unit: Unit) -> dict[bytes, tuple[Definition, ...]]:
     return {name: tuple(definitions) for name, definitions in found.items()}
 
 
+def nearest_macros(unit: Unit, name: bytes) -> tuple[Definition, ...]:
+    return next(unit.visible.nearest_values(live_macros, name), ())
+
+
 def _definition(unit: Unit, name: bytes, offset: int) -> Definition | None:
     """Of several, the one in force, or else the longest. A number that has several is left for the reader."""
-    found = unit.analysis(live_macros).get(name) or next(unit.visible.nearest_values(live_macros, name), ())
+    found = unit.analysis(live_macros).get(name) or unit.analysis_of(nearest_macros, name)
     if len(found) < 2:
         return found[0] if found else None
     if found[0].unit is unit:

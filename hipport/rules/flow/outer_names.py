@@ -5,7 +5,7 @@ from functools import reduce
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import BOOL, DIM3, DOUBLE, FLOAT, INT, LONG, SIZE, UNKNOWN, UNSIGNED, Type, pointer_to
 from hipport.rules.flow.effort import NODE
-from hipport.rules.flow.macros import live_macros
+from hipport.rules.flow.macros import nearest_macros
 from hipport.rules.flow.parsing import fragment
 from hipport.rules.flow.paths import Variable
 from hipport.rules.flow.reader import Frame, Location, Names, Reader
@@ -60,7 +60,7 @@ def _meaning(reader: Reader, name: bytes) -> Location | None:
     if is_index(name):
         axes = (index(reader, name, axis) for axis in (b"x", b"y", b"z"))
         return reader.holding(terms.pure("record", (reader.nothing, *axes), DIM3, 0, b"x,y,z"))
-    macros = next(reader.unit.visible.nearest_values(live_macros, name), ())[:4]
+    macros = reader.unit.analysis_of(nearest_macros, name)[:4]
     values = [_value_of(reader, unit, (item.body, item.end), {}) for unit, item in macros if not item.parameters]
     found = [] if values else [item for item in declared(reader.unit, name) if item.kind == "variable"]
     locations = [variable(reader, name, symbol, {}) for symbol in found]

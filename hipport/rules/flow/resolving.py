@@ -1,11 +1,12 @@
 """From the names of types to types: through aliases, templates' parameters and the members of records."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
-from hipport.rules.flow.datatypes import INT, UNKNOWN, Type, built_in, is_intricate, pointer_to, spelling
+from hipport.rules.flow.datatypes import INT, UNKNOWN, Spelling, Type, built_in, is_intricate, pointer_to, spelling
 from hipport.rules.flow.effort import TooMuch
-from hipport.rules.flow.macros import live_macros
+from hipport.rules.flow.macros import nearest_macros
 from hipport.rules.flow.paths import Variable
 from hipport.rules.flow.reader import Names, Reader
 from hipport.rules.flow.symbols import Parameter, Symbol, symbols
@@ -16,12 +17,20 @@ _DEEPEST = 8
 _MOST_MEANINGS = 4
 
 
-def declared(unit: Unit, name: bytes) -> list[Symbol]:
+def declared(unit: Unit, name: bytes) -> Sequence[Symbol]:
     """What the source and its headers declare under a name. The source's own hide the others."""
+    return unit.analysis_of(_declared, name)
+
+
+def _declared(unit: Unit, name: bytes) -> Sequence[Symbol]:
     if own := unit.analysis(symbols).get(name):
-        return list(own[:_MOST_MEANINGS])
+        return own[:_MOST_MEANINGS]
     found = islice(unit.visible.nearest_values(symbols, name), _MOST_MEANINGS)
     return [symbol for group in found for symbol in group[:_MOST_MEANINGS]]
+
+
+def _record(unit: Unit, name: bytes) -> Symbol | None:
+    return next((item for item in declared(unit, name) if item.kind == "record"), None)
 
 
 def _known_types(unit: Unit) -> dict[bytes, Type | None]:
@@ -30,11 +39,26 @@ def _known_types(unit: Unit) -> dict[bytes, Type | None]:
 
 
 def resolve(reader: Reader, text: bytes, names: Names | None = None, depth: int = 0) -> Type:
-    path, stars, is_volatile = spelling(text)
-    type_ = _named(reader, path, reader.frame.names if names is None else names, depth) if path else UNKNOWN
-    if is_volatile:
+    names = reader.frame.names if names is None else names
+    name, type_ = _as_built_in(text)
+    if type_ and name not in names and depth <= _DEEPEST:
+        return type_
+    spelled = spelling(text)
+    return _derived(_named(reader, spelled.path, names, depth) if spelled.path else UNKNOWN, spelled)
+
+
+@lru_cache(maxsize=4096)
+def _as_built_in(text: bytes) -> tuple[bytes, Type | None]:
+    """Most spellings mean the same everywhere, unless a function gives their name another meaning."""
+    spelled = spelling(text)
+    name, arguments = spelled.path[0] if len(spelled.path) == 1 else (b"", ())
+    return name, _derived(built_in()[name], spelled) if name in built_in() and not arguments else None
+
+
+def _derived(type_: Type, spelled: Spelling) -> Type:
+    if spelled.is_volatile:
         type_ = type_._replace(is_volatile=True)
-    for _ in range(stars):
+    for _ in range(spelled.stars):
         type_ = pointer_to(type_)
     return type_
 
@@ -69,10 +93,17 @@ def _named(reader: Reader, path: Sequence[tuple[bytes, tuple[bytes, ...]]], name
     return Type("record", name=name) if is_intricate(record) else record
 
 
+def _is_name(text: bytes) -> bool:
+    return text.replace(b"_", b"a").isalnum() and not text[:1].isdigit()
+
+
 def template_argument(reader: Reader, text: bytes, names: Names, depth: int = 0) -> Type | int | None:
     if text in (b"true", b"false"):
         return text == b"true"
-    number = evaluate(text, lambda name: reader.number_named(name.rpartition(b":")[2], names))
+    if _is_name(text):
+        number = reader.number_named(text, names)
+    else:
+        number = evaluate(text, lambda name: reader.number_named(name.rpartition(b":")[2], names))
     if number is not None or isinstance(names.get(text), Variable) or not spelling(text).path:
         return number
     return resolve(reader, text, names, depth)
@@ -112,7 +143,7 @@ def _meanings(reader: Reader, name: bytes, depth: int) -> Iterator[Type]:
             yield array_of(resolve(reader, symbol.text, {}, depth + 1), symbol.dimensions)
         elif symbol.kind != "variable":
             yield INT if symbol.kind == "enum" else Type("record", name=name)
-    for unit, macro in next(reader.unit.visible.nearest_values(live_macros, name), ())[:_MOST_MEANINGS]:
+    for unit, macro in nearest_macros(reader.unit, name)[:_MOST_MEANINGS]:
         text = unit.code.text[macro.body : macro.end]
         if not macro.parameters and (path := spelling(text).path) and _global_type(reader, path[-1][0], depth + 1):
             yield resolve(reader, text, {}, depth + 1)
@@ -134,7 +165,7 @@ def array_of(type_: Type, dimensions: int) -> Type:
 
 def lineage(reader: Reader, record: Type, depth: int = 0) -> Iterator[tuple[Type, Names]]:
     """A record of the project's and its bases, each with the names of its template's parameters."""
-    symbol = next((item for item in declared(reader.unit, record.name) if item.kind == "record"), None)
+    symbol = reader.unit.analysis_of(_record, record.name)
     if symbol and depth < _DEEPEST:
         names = bound(reader, symbol.parameters, record.arguments, depth)
         yield record, names
@@ -144,30 +175,60 @@ def lineage(reader: Reader, record: Type, depth: int = 0) -> Iterator[tuple[Type
             yield from lineage(reader, parent._replace(arguments=arguments), depth + 1)
 
 
-def member(reader: Reader, record: Type, name: bytes, depth: int = 0) -> tuple[Symbol, Names] | None:
-    if record.kind == "record" and record.element is None and depth < _DEEPEST:
-        for owner, names in lineage(reader, record, depth + 1):
-            if found := declared(reader.unit, owner.name + b"::" + name):
-                return found[0], names
-    return None
+def ancestry(unit: Unit, name: bytes) -> list[bytes]:
+    """The names alone of a record's lineage."""
+    found: list[bytes] = []
+    while len(found) < _DEEPEST and (symbol := _record(unit, name)):
+        found.append(name)
+        if not (path := spelling(symbol.text).path):
+            break
+        name = path[-1][0]
+    return found
+
+
+def _member_symbol(unit: Unit, record: bytes, name: bytes) -> tuple[int, Symbol] | None:
+    """With how far up the lineage it is declared."""
+    found = (declared(unit, owner + b"::" + name) for owner in unit.analysis_of(ancestry, record))
+    return next(((distance, symbols[0]) for distance, symbols in enumerate(found) if symbols), None)
+
+
+def member(reader: Reader, record: Type, name: bytes, kind: str = "", depth: int = 0) -> tuple[Symbol, Names] | None:
+    """With a `kind`, a member of another is not found."""
+    is_projects = record.kind == "record" and record.element is None
+    found = reader.unit.analysis_of(_member_symbol, record.name, name) if is_projects else None
+    if found is None or (kind and found[1].kind != kind):
+        return None
+    owner = next(islice(lineage(reader, record, depth + 1), found[0], None), None)
+    return (found[1], owner[1]) if owner else None
 
 
 def _own_type(reader: Reader, record: Type, name: bytes, depth: int) -> Type | None:
-    found = member(reader, record, name, depth + 1) if record.name and name not in built_in() else None
-    return resolve(reader, found[0].text, found[1], depth + 2) if found and found[0].kind == "alias" else None
+    found = member(reader, record, name, "alias", depth + 1) if record.name and name not in built_in() else None
+    return resolve(reader, found[0].text, found[1], depth + 2) if found else None
 
 
 def member_type(reader: Reader, record: Type, name: bytes) -> Type:
     if record.kind == "record" and record.element:
-        type_ = record.element
-    elif found := member(reader, record, name):
-        symbol, names = found
-        type_ = resolve(reader, symbol.text, names)
-        if len(path := spelling(symbol.text).path) == 1 and type_.kind != "pointer":
-            type_ = _own_type(reader, record, path[0][0], 0) or type_
-        type_ = array_of(type_, symbol.dimensions)
-    else:
+        return record.element._replace(is_volatile=True) if record.is_volatile else record.element
+    known, key = reader.unit.analysis(_member_types), (record, name, reader.frame.owner)
+    if key not in known:
+        known[key] = _member_type(reader, record, name)
+    return known[key]
+
+
+def _member_types(unit: Unit) -> dict[tuple[Type, bytes, Type], Type]:
+    """Filled by `member_type`."""
+    return {}
+
+
+def _member_type(reader: Reader, record: Type, name: bytes) -> Type:
+    if (found := member(reader, record, name)) is None:
         return UNKNOWN
+    symbol, names = found
+    type_ = resolve(reader, symbol.text, names)
+    if len(path := spelling(symbol.text).path) == 1 and type_.kind != "pointer":
+        type_ = _own_type(reader, record, path[0][0], 0) or type_
+    type_ = array_of(type_, symbol.dimensions)
     return type_._replace(is_volatile=True) if record.is_volatile else type_
 
 
@@ -175,7 +236,7 @@ def member_names(reader: Reader, record: Type) -> list[bytes]:
     """In the order in which braces set them."""
     if record.element:
         return [b"x", b"y", b"z", b"w"]
-    found = next((item for item in declared(reader.unit, record.name) if item.kind == "record"), None)
+    found = reader.unit.analysis_of(_record, record.name)
     return found.unit.analysis(_fields).get(record.name, []) if found and not found.text else []
 
 

@@ -33,6 +33,7 @@ LOCAL = 8192
 """These two are of addresses: into a block's shared memory, or into a thread's own."""
 
 COMPARISONS = frozenset(("<", ">", "<=", ">=", "==", "!="))
+_LOGICAL = COMPARISONS | {"&&", "||"}
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
 _ADDRESSING = ("cast", "+", "-", "member", "round")
@@ -114,10 +115,12 @@ class Terms:
         self._made: dict[Hashable, Term] = {}
 
     def new(self, op: str, parts: Sequence[Term], type_: Type, sources: int = 0, name: bytes = b"") -> Term:
-        inherited = 0
-        for part in parts:
-            inherited |= part.sources
-        term = Term(op, parts, type_, sources | inherited & ~_LOST.get(op, 0), len(self.all), name)
+        if parts:
+            inherited = 0
+            for part in parts:
+                inherited |= part.sources
+            sources |= inherited & ~_LOST[op] if op in _LOST else inherited
+        term = Term(op, parts, type_, sources, len(self.all), name)
         self.all.append(term)
         return term
 
@@ -141,8 +144,8 @@ class Terms:
         if op in ("<<", ">>"):
             operands = type_ = promoted(left.type)
         else:
-            operands = common(left.type, right.type)
-            type_ = BOOL if op in COMPARISONS or op in ("&&", "||") else operands
+            operands = INT if left.type is INT is right.type else common(left.type, right.type)
+            type_ = BOOL if op in _LOGICAL else operands
         if left.number is not None and right.number is not None:
             if operands.kind == "integer" and right.type.kind == "integer":
                 second = right.number if op in ("<<", ">>") else wrapped(right.number, operands)
