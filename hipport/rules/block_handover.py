@@ -15,10 +15,11 @@ if (threadIdx.x == 0) is_last = (__threadfence(), hipport::acquired(atomicInc(&f
 
 That covers what this thread wrote, and what its block wrote before a barrier. hipport cannot see that nothing else is
 handed over, so this stays a warning until the source has a `__threadfence()` after its stores. A flag or a lock
-that a kernel both waits on and sets is reported and not changed.
+that a kernel both waits on and sets is reported and not changed, if the kernel reads after the wait what it stores
+before.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.flows import analysed, has_unknown_callers
@@ -33,7 +34,8 @@ from hipport.text.edits import Edit
 from hipport.text.findings import Finding, Severity
 
 _COUNTERS = (b"atomicInc", b"atomicAdd", b"atomicDec", b"atomicSub")
-_CARRYING = ("cast", "+", "-", "%", "choice", "warp vote")
+_MOST_STORES = 8
+_CARRYING = ("cast", "+", "-", "*", "%", "choice", "warp vote")
 _UNIFORM = made_of.GRID | made_of.INPUT | made_of.SETTING
 _COUNTER = (
     "blocks hand over data through this atomic with no fence, so the last may read stale values; {}add "
@@ -56,51 +58,60 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
             yield from _flags(unit, flow, unfenced)
 
 
-def _unfenced(flow: Flow) -> dict[Step, Step]:
-    """For each store to global memory, the last one before it that needs a fence and has had none."""
-    found: dict[Step, Step] = {}
-    pending: Step | None = None
+def _unfenced(flow: Flow) -> dict[Step, tuple[Step, ...]]:
+    """For each store to global memory, the last few before it that need a fence and have had none."""
+    found: dict[Step, tuple[Step, ...]] = {}
+    pending: tuple[Step, ...] = ()
     is_fenced = False
     for step in flow.steps:
         if step.does is Does.FENCE:
-            pending, is_fenced = None, True
+            pending, is_fenced = (), True
         elif step.does is Does.STORE and not step.term.sources & made_of.SHARED:
-            found |= {step: pending} if pending else {}
+            found[step] = pending
             # AMD writes a volatile store through its caches. A fence is taken to be meant for the atomics before it.
             is_volatile = step.term.type.element and step.term.type.element.is_volatile
-            if not is_volatile and not (step.name and (is_fenced or pending)):
-                pending = step
+            if not is_volatile and not (step.name and is_fenced):
+                pending = (*[item for item in pending if slot(item.term) != slot(step.term)][-_MOST_STORES:], step)
     return found
 
 
-def _flags(unit: Unit, flow: Flow, unfenced: dict[Step, Step]) -> Iterator[Hazard]:
+def _last_loads(_: Unit, flow: Flow) -> dict[tuple[Term | bytes, ...], int]:
+    return {slot(term.parts[0]): term.serial for term in flow.terms.all if term.op == "load"}
+
+
+def _are_read_after(unit: Unit, flow: Flow, stores: Iterable[Step], poll: Term) -> bool:
+    return any(unit.analysis_of(_last_loads, flow).get(slot(step.term), 0) > poll.serial for step in stores)
+
+
+def _flags(unit: Unit, flow: Flow, unfenced: dict[Step, tuple[Step, ...]]) -> Iterator[Hazard]:
     found = unit.analysis_of(waits, flow)
-    awaited, polls = {slot(wait.address) for wait in found}, {wait.poll for wait in found}
-    for signal, store in unfenced.items() if found else ():
-        is_data = not store.name and slot(store.term) not in awaited
-        if is_data and slot(signal.term) in awaited and signal.operands[-1] not in polls:
+    awaited, polls = {slot(wait.address): wait.poll for wait in reversed(found)}, {wait.poll for wait in found}
+    for signal, stores in unfenced.items() if found else ():
+        poll = awaited.get(slot(signal.term))
+        data = (step for step in stores if not step.name and slot(step.term) not in awaited)
+        if poll and signal.operands[-1] not in polls and _are_read_after(unit, flow, data, poll):
             yield Hazard(signal, _FLAG)
 
 
-def _counters(unit: Unit, flow: Flow, unfenced: dict[Step, Step]) -> Iterator[Hazard]:
+def _counters(unit: Unit, flow: Flow, unfenced: dict[Step, tuple[Step, ...]]) -> Iterator[Hazard]:
     for step, counts_blocks in _compared(flow).items():
-        store = unfenced.get(step)
-        if not counts_blocks:
-            threads = unit.analysis(Threads).reaching(step, is_flat=True)
-            if (
-                not store
-                or slot(store.term) not in flow.slots_read
-                or min(map(int.bit_count, filter(None, threads)), default=0) != 1
-            ):
-                continue
-        if not store and (flow.is_kernel or flow.last(Does.FENCE, step.index)):
+        stores = [item for item in unfenced[step] if slot(item.term) != slot(step.term) or not item.name]
+        if not counts_blocks and not _counts_arrivals(unit, flow, step, stores):
             continue
-        if not store and has_unknown_callers(unit, flow):
+        if not stores and (flow.is_kernel or flow.last(Does.FENCE, step.index)):
+            continue
+        if not stores and has_unknown_callers(unit, flow):
             yield Hazard(step, "this atomic finds the last block, so its callers need a fence before it", Severity.NOTE)
         else:
             repair = _fenced(step) if step.expansion.unit is unit else ()
             advice = "the port fences the atomic, but " if repair else ""
             yield Hazard(step, _COUNTER.format(advice), repair=repair, needs=("ordering.h",))
+
+
+def _counts_arrivals(unit: Unit, flow: Flow, step: Step, stores: list[Step]) -> bool:
+    """Whether one thread of a block draws a number, and what it has stored is read afterwards."""
+    threads = filter(None, unit.analysis(Threads).reaching(step, is_flat=True))
+    return _are_read_after(unit, flow, stores, step.operands[-1]) and min(map(int.bit_count, threads), default=0) == 1
 
 
 def _compared(flow: Flow) -> dict[Step, bool]:
@@ -113,13 +124,15 @@ def _compared(flow: Flow) -> dict[Step, bool]:
     _carry(flow, tickets, {})
     passed = (step for step in stores if step.term.sources & made_of.SHARED and step.operands[0] in tickets)
     _carry(flow, tickets, {slot(step.term): tickets[step.operands[0]] for step in passed})
+    offsets = (term.parts[1] for term in flow.terms.all if term.op == "+" and term.type.kind == "pointer")
+    indexing = {tickets[term][0] for term in offsets if term in tickets}
     found: dict[Step, bool] = {}
     for term in (term for term in flow.terms.all if term.op in COMPARISONS):
         for mine, other in (term.parts, term.parts[::-1]):
             if mine in tickets and not other.sources & ~_UNIFORM:
                 step, by_grid = tickets[mine]
                 is_first = other.number == 0 and mine is step.operands[-1]
-                if by_grid or _is_grid(other) or (term.op in ("==", "!=") and not is_first):
+                if by_grid or _is_grid(other) or (term.op in ("==", "!=") and not is_first and step not in indexing):
                     found[step] = found.get(step) or by_grid or _is_grid(other)
     return found
 
@@ -133,6 +146,8 @@ def _carry(
 ) -> None:
     """Add the terms that are made from a counter's result, directly or through the shared variables in `kept`."""
     for term in flow.terms.all:
+        if term.type.kind == "pointer":
+            continue
         if term.op in ("load", "poll") and kept and (ticket := kept.get(slot(term.parts[0]))):
             tickets[term] = ticket
         elif term.op in _CARRYING and (ticket := next(filter(None, map(tickets.get, term.parts)), None)):

@@ -20,11 +20,12 @@ in a macro of another file, is a warning. A value whose type comes from a header
 
 from collections.abc import Iterator
 
-from hipport.rules.flow.datatypes import Type
+from hipport.rules.flow.datatypes import HALF, Type
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.library import is_real_function
 from hipport.rules.flow.ranges import value_range
+from hipport.rules.flow.terms import Term
 from hipport.rules.flow.wrapping import assigns_to_bit_field, in_call, unported, where_written
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
@@ -33,7 +34,7 @@ from hipport.text.findings import Finding, Severity
 
 _MESSAGE = "if this value does not fit the integer, AMD GPUs give another result than NVIDIA's; clamp it first"
 _REPAIRED = "this conversion is made to give what NVIDIA's does if the value does not fit"
-_ANY = {"real": Type("real", 64), "integer": Type("integer", 64, False)}
+_ANY = {"real": Type("real", 32), "integer": Type("integer", 64, False)}
 _ALIKE = ((32, 32), (16, 32), (32, 16), (64, 16))
 """The widths, of the value and of the integer, at which the two vendors' instructions agree."""
 
@@ -48,7 +49,9 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
         if target.kind == "open" and target.name in unit.analysis_of(_meant_for_reals, flow):
             target = target._replace(arguments=tuple(filter(None, target.arguments)))
         pairs = [
-            (source, item) for source in _candidates(value.type, "real") for item in _candidates(target, "integer")
+            (source, item)
+            for source in _candidates(_narrowest(value), "real")
+            for item in _candidates(target, "integer")
         ]
         # The compiler works out a constant itself, and so never gets to the instruction.
         targets = [item for source, item in pairs if value.number is not None or (source.bits, item.bits) not in _ALIKE]
@@ -61,10 +64,19 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
 
 
 def _meant_for_reals(_: Unit, flow: Flow) -> set[bytes]:
-    """The template's types that are given a real constant or passed to a mathematical function."""
+    """The template's types that are given a real constant, added to one other than a half, or passed to a mathematical function."""
     constants = (step.term.type for step in flow.each(Does.CONVERSION) if step.operands[0].number is not None)
+    mixed = (term.parts for term in flow.terms.all if term.op in ("+", "-") and term.type.kind == "real")
+    added = (a.type for parts in mixed for a, b in (parts, parts[::-1]) if b.number not in (None, 0.5))
     results = (term.type for term in flow.terms.all if term.op == "call" and is_real_function(term.name))
-    return {type_.name for type_ in (*constants, *results) if type_.kind == "open"}
+    return {type_.name for type_ in (*constants, *added, *results) if type_.kind == "open"}
+
+
+def _narrowest(value: Term) -> Type:
+    """The compiler converts a half that has only been widened as the half."""
+    widens = value.op == "cast" or value.name in (b"__half2float", b"__low2float", b"__high2float")
+    was_half = widens and any(HALF in (part.type, part.type.element) for part in value.parts)
+    return HALF if was_half and value.type.bits == 32 else value.type
 
 
 def _candidates(type_: Type, kind: str) -> list[Type]:

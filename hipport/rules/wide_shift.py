@@ -44,6 +44,8 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
         value, count = step.operands
         if value.type.kind not in ("integer", "open", "unknown") or step.term in unit.analysis_of(_rotating, flow):
             continue
+        if value.type.kind == "unknown" and _is_in_stream(step):
+            continue
         (low, high), width = value_range(count, step), _width(value.type)
         is_seen = low >= -width and width <= high <= 2 * width
         if (low >= 0 and high < width) or (count.sources == made_of.SETTING and not (is_seen and value.type.bits)):
@@ -55,6 +57,12 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
         written = where_written(step) if _takes_helper(step) else None
         repair = in_call(written, b"hipport::clamped") if written else ()
         yield Hazard(step, f"{message}; test for that", severity, repair, _REPAIRED, ("shifts.h",), is_routine=True)
+
+
+def _is_in_stream(step: Step) -> bool:
+    text, offset = step.expansion.text, step.node.start_byte
+    statement = text[max(offset - 400, 0) : offset].rpartition(b";")[2] + text[offset : offset + 400].partition(b";")[0]
+    return any(sign in statement for sign in (b'<< "', b'<<"', b"cout", b"cerr", b"endl"))
 
 
 def _width(type_: Type) -> int:
