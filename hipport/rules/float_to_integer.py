@@ -64,7 +64,7 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
 
 
 def _meant_for_reals(_: Unit, flow: Flow) -> set[bytes]:
-    """The template's types that are given a real constant, added to one other than a half, or passed to a mathematical function."""
+    """The template's types that meet a real constant, other than in rounding, or a mathematical function."""
     constants = (step.term.type for step in flow.each(Does.CONVERSION) if step.operands[0].number is not None)
     mixed = (term.parts for term in flow.terms.all if term.op in ("+", "-") and term.type.kind == "real")
     added = (a.type for parts in mixed for a, b in (parts, parts[::-1]) if b.number not in (None, 0.5))
