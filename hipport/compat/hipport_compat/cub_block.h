@@ -1,6 +1,7 @@
-// The CUB block classes and functions whose behaviour depends on the width of a warp.
+// The CUB block classes and functions that move items.
 #ifndef HIPPORT_CUB_BLOCK_H
 #define HIPPORT_CUB_BLOCK_H
+#include "cub_counts.h"
 #include "lanes.h"
 
 #if defined(__HIPCC__) && __has_include(<hipcub/hipcub.hpp>)
@@ -27,18 +28,21 @@ __device__ __forceinline__ int warp_striped_index(int thread, int item) {
 
 template <class T, int DimX, int Items, hipcub::BlockLoadAlgorithm How = hipcub::BLOCK_LOAD_DIRECT, int DimY = 1,
           int DimZ = 1, int = 0>
-using BlockLoad = hipcub::BlockLoad<
-    T, DimX, Items,
-    detail::usable_algorithm(How, DimX * DimY * DimZ, hipcub::BLOCK_LOAD_WARP_TRANSPOSE, hipcub::BLOCK_LOAD_TRANSPOSE),
-    DimY, DimZ>;
+using BlockLoad = detail::counted_load<
+    hipcub::BlockLoad<T, DimX, Items,
+                      detail::usable_algorithm(How, DimX * DimY * DimZ, hipcub::BLOCK_LOAD_WARP_TRANSPOSE,
+                                               hipcub::BLOCK_LOAD_TRANSPOSE),
+                      DimY, DimZ>,
+    T, Items>;
 
 template <class T, int DimX, int Items, hipcub::BlockStoreAlgorithm How = hipcub::BLOCK_STORE_DIRECT, int DimY = 1,
           int DimZ = 1, int = 0>
-using BlockStore = hipcub::BlockStore<T, DimX, Items,
-                                      detail::usable_algorithm(How, DimX * DimY * DimZ,
-                                                               hipcub::BLOCK_STORE_WARP_TRANSPOSE,
-                                                               hipcub::BLOCK_STORE_TRANSPOSE),
-                                      DimY, DimZ>;
+using BlockStore = detail::counted_store<
+    hipcub::BlockStore<T, DimX, Items,
+                       detail::usable_algorithm(How, DimX * DimY * DimZ, hipcub::BLOCK_STORE_WARP_TRANSPOSE,
+                                                hipcub::BLOCK_STORE_TRANSPOSE),
+                       DimY, DimZ>,
+    T, Items>;
 
 template <class T, int DimX, int Items, bool TimeSliced = false, int DimY = 1, int DimZ = 1, int = 0>
 class BlockExchange : public hipcub::BlockExchange<T, DimX, Items, TimeSliced, DimY, DimZ> {
@@ -109,6 +113,21 @@ __device__ __forceinline__ void StoreDirectWarpStriped(int thread, Iterator tile
     if (index < valid) tile[index] = items[i];
   }
 }
+
+#define HIPPORT_COUNTED(Name, Parameter, ...)                                                                         \
+  template <Parameter, class T, int Items, class Iterator>                                                            \
+  __device__ __forceinline__ void Name(int thread, Iterator tile, T(&items)[Items]) {                                 \
+    hipcub::Name<__VA_ARGS__>(thread, tile, items);                                                                   \
+  }                                                                                                                   \
+  template <Parameter, class T, int Items, class Iterator, class... Default>                                          \
+  __device__ __forceinline__ void Name(int thread, Iterator tile, T(&items)[Items], int valid, Default... otherwise) { \
+    hipcub::Name<__VA_ARGS__>(thread, tile, items, detail::usable_count(valid), otherwise...);                        \
+  }
+HIPPORT_COUNTED(LoadDirectBlocked, class = void, )
+HIPPORT_COUNTED(StoreDirectBlocked, class = void, )
+HIPPORT_COUNTED(LoadDirectStriped, int Threads, Threads)
+HIPPORT_COUNTED(StoreDirectStriped, int Threads, Threads)
+#undef HIPPORT_COUNTED
 
 }  // namespace hipport
 #endif

@@ -1,6 +1,7 @@
 // CUB's warp classes and lane utilities with 32-lane warps. hipCUB's default to the width of the wavefront.
 #ifndef HIPPORT_CUB_WARP_H
 #define HIPPORT_CUB_WARP_H
+#include "cub_counts.h"
 #include "warp_match.h"
 
 #if defined(__HIPCC__) && __has_include(<hipcub/hipcub.hpp>)
@@ -28,11 +29,11 @@ template <class T, int Width = warp_size, int = 0>
 using WarpScan = hipcub::WarpScan<T, detail::checked_width<Width>()>;
 
 template <class T, int Items, hipcub::WarpLoadAlgorithm How = hipcub::WARP_LOAD_DIRECT, int Width = warp_size, int = 0>
-using WarpLoad = hipcub::WarpLoad<T, Items, How, Width>;
+using WarpLoad = detail::counted_load<hipcub::WarpLoad<T, Items, How, Width>, T, Items>;
 
 template <class T, int Items, hipcub::WarpStoreAlgorithm How = hipcub::WARP_STORE_DIRECT, int Width = warp_size,
           int = 0>
-using WarpStore = hipcub::WarpStore<T, Items, How, Width>;
+using WarpStore = detail::counted_store<hipcub::WarpStore<T, Items, How, Width>, T, Items>;
 
 // CUB 2 and 3 put the algorithm in different places. Both algorithms give one result, and this one is the general one.
 template <class T, int Items, int Width = warp_size, int = 0, int = 0>
