@@ -36,9 +36,9 @@ def check_syntax(*arguments):
 
 @pytest.fixture(scope="module")
 def all_helpers(tmp_path_factory):
-    """A file that includes every helper header that these libraries' rows need, and those for operands."""
+    """A file that includes every helper header that these libraries' rows need, and those that rules ask for."""
     needs = {need for row in load_database() if row.library in LIBRARIES for need in row.needs if need[0] != "<"}
-    needs |= {"shifts.h", "saturation.h"}
+    needs |= {"shifts.h", "saturation.h", "power.h", "fast_math.h", "thrust_reduce.h"}
     path = tmp_path_factory.mktemp("helpers") / "all.cpp"
     path.write_text("".join(f"#include <hipport_compat/{need}>\n" for need in sorted(needs)))
     return path
@@ -46,13 +46,19 @@ def all_helpers(tmp_path_factory):
 
 @pytest.mark.parametrize("where", WIDTHS)
 @pytest.mark.parametrize(
-    "program", ["warps.cu", "intrinsics.cu", "groups.cu", "cub.cu", "libcudacxx.cu", "operands.cu"]
+    "program", ["warps.cu", "intrinsics.cu", "groups.cu", "cub.cu", "libcudacxx.cu", "operands.cu", "overloads.cu"]
 )
 def test_port_computes_what_nvcc_s_code_does(rocm, nvcc, program, where):
     expected = output(program, "cpu:cuda")
     recording = re.findall(r"^ .*\bRECORD", (PROGRAMS / program).read_text(), re.MULTILINE)
     assert sum(line[0].isdigit() for line in expected) == len(recording)
     assert with_source(program, output(program, where)) == with_source(program, expected)
+
+
+def test_whole_array_algorithms_choose_bins_and_accumulators_as_cuda_s_do(rocm, nvcc):
+    expected = output("cub_device.cu", "cpu:cuda")
+    assert "reduce: 1199999820300" in expected
+    assert output("cub_device.cu", "cpu:gfx942") == expected
 
 
 @pytest.mark.parametrize("where", WIDTHS)

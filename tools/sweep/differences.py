@@ -55,21 +55,6 @@ DIFFERENCES = (
         _is_a_tie_in_float,
     ),
     Difference(
-        r"__exp(10)?f\(",
-        "AMD's instruction gives 0 for a subnormal result",
-        lambda sample: (sample.actual == 0) & (sample.expected <= 2.0**-126),
-    ),
-    Difference(
-        r"__fdividef\(",
-        "CUDA gives 0 or NaN for a divisor above 2^126",
-        lambda sample: abs(sample.y) > 2.0**126,
-    ),
-    Difference(
-        r"__powf\(",
-        "CUDA takes the logarithm of the base, which gives NaN or loses its sign where pow has an answer",
-        lambda sample: np.isnan(sample.expected) | np.signbit(sample.x),
-    ),
-    Difference(
         r"jnf?\(",
         "CUDA gives NaN for an argument near 0, where the answer is near 0",
         lambda sample: np.isnan(sample.expected) & (abs(sample.y) < 1e-6) & (abs(sample.actual) < 1e-6),

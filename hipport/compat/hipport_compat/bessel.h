@@ -52,6 +52,16 @@ HIPPORT_BESSEL(yn, float, bessel_second_kind)
 HIPPORT_BESSEL(ynf, float, bessel_second_kind)
 #undef HIPPORT_BESSEL
 
+// nvcc gives host code the float overloads too.
+template <int = 0>
+inline float jn(int n, float x) {
+  return jnf(n, x);
+}
+template <int = 0>
+inline float yn(int n, float x) {
+  return ynf(n, x);
+}
+
 // The function is odd. HIP's gives NaN from -8 down.
 __device__ inline double cyl_bessel_i1(double x) HIPPORT_PREFERRED {
   return __builtin_copysign(__ocml_i1_f64(__builtin_fabs(x)), x);

@@ -4,7 +4,7 @@
 // own version, or a newer C library's, wins.
 #ifndef HIPPORT_HOST_MATH_H
 #define HIPPORT_HOST_MATH_H
-#include "base.h"
+#include "float_overloads.h"
 
 #ifdef __HIPCC__
 #include <math.h>

@@ -46,14 +46,19 @@ HIPPORT_INTEGER_CHOICES(umin, umax, unsigned, unsigned, unsigned)
 HIPPORT_INTEGER_CHOICES(llmin, llmax, long long, long long, long long)
 HIPPORT_INTEGER_CHOICES(ullmin, ullmax, unsigned long long, unsigned long long, unsigned long long)
 
-// On the device HIP takes two different types to double, even a short and an int. CUDA promotes the short. The
-// attribute is always true: it only makes this template win against HIP's.
+// On the device HIP takes two different types to double, even a short and an int, and gives a short for two shorts.
+// CUDA promotes a short. The attribute is always true: it only makes these templates win against HIP's.
 #define HIPPORT_PROMOTING(name)                                                                                       \
   template <class First, class Second, class Result = decltype(First() + Second()),                                   \
             class = typename std::enable_if<std::is_integral<Result>::value && !std::is_same<First, Second>::value && \
                                             (sizeof(First) < sizeof(int) || sizeof(Second) < sizeof(int))>::type>     \
   __device__ __forceinline__ Result name(First a, Second b) __attribute__((enable_if(true, ""))) {                    \
     return name(static_cast<Result>(a), static_cast<Result>(b));                                                      \
+  }                                                                                                                   \
+  template <class Small, class = typename std::enable_if<std::is_integral<Small>::value &&                            \
+                                                         (sizeof(Small) < sizeof(int))>::type>                        \
+  __device__ __forceinline__ int name(Small a, Small b) __attribute__((enable_if(true, ""))) {                        \
+    return name(static_cast<int>(a), static_cast<int>(b));                                                            \
   }
 HIPPORT_PROMOTING(min)
 HIPPORT_PROMOTING(max)

@@ -20,7 +20,7 @@ HIPPORT_REAL_OVERLOADS(long, lround, HIPPORT_SATURATED(zero, ::round(x)))
 HIPPORT_REAL_OVERLOADS(long long, llround, HIPPORT_SATURATED(zero, ::round(x)))
 #undef HIPPORT_SATURATED
 
-// For NaN, HIP's gives the largest int and CUDA's the smallest. The names in std still lead to HIP's versions.
+// For NaN, HIP's gives the largest int and CUDA's the smallest. Until the end of this file, std's names lead to HIP's.
 HIPPORT_REAL_OVERLOADS(int, ilogb, __builtin_isnan(x) ? -__INT_MAX__ - 1 : std::ilogb(x))
 #undef HIPPORT_REAL_OVERLOADS
 
@@ -39,6 +39,20 @@ HIPPORT_REMQUO(remquo, double)
 HIPPORT_REMQUO(remquo, float)
 HIPPORT_REMQUO(remquof, float)
 #undef HIPPORT_REMQUO
+
+namespace std {
+#define HIPPORT_WITH_FLOAT_NAME(NAME) \
+  using ::NAME;                       \
+  using ::NAME##f;
+HIPPORT_WITH_FLOAT_NAME(lrint)
+HIPPORT_WITH_FLOAT_NAME(llrint)
+HIPPORT_WITH_FLOAT_NAME(lround)
+HIPPORT_WITH_FLOAT_NAME(llround)
+HIPPORT_WITH_FLOAT_NAME(ilogb)
+HIPPORT_WITH_FLOAT_NAME(tgamma)
+HIPPORT_WITH_FLOAT_NAME(remquo)
+#undef HIPPORT_WITH_FLOAT_NAME
+}  // namespace std
 
 #endif  // __HIPCC__
 #endif  // HIPPORT_STANDARD_MATH_H
