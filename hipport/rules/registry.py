@@ -22,7 +22,7 @@ _MODULES = (
     "rival_function",
     "math_overload",
     "constant_pointer",
-    "thrust_accumulator",
+    "thrust_reduction",
     "radix_bit_range",
     "merged_types",
     "enum_number",

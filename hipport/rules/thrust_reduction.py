@@ -1,4 +1,4 @@
-"""A Thrust reduction that may keep its running result in another type on AMD.
+"""A Thrust reduction that may keep its running result in another type on AMD, or write another key.
 
 Thrust takes the type that the operator gives for the initial value and an item. rocThrust asks about two items, and
 converts transformed items to the initial value's type. So this sum of ints is made in 64 bits on NVIDIA, and would
@@ -16,20 +16,26 @@ The call stays, and the file gets a header whose overloads choose as Thrust does
 
 That covers `reduce`, `transform_reduce`, `inner_product` and `reduce_by_key` on arithmetic types. A call whose
 spelling shows that the types agree needs no header.
+
+Of keys that count as equal, `reduce_by_key` writes the last on NVIDIA and the first on AMD. A call with its own
+predicate is a warning, unless it discards the keys. A key type whose `==` compares only a part is not seen.
 """
 
 import re
 from collections.abc import Iterator
 
+from hipport.rules.analysis.branches import unseen
 from hipport.rules.analysis.local_types import type_of
 from hipport.rules.analysis.platforms import includes_hip
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Call
+from hipport.syntax.lexer import Span
 from hipport.text.findings import Finding
 
 _FEWEST_WITH_OPERATOR = {b"reduce": 4, b"transform_reduce": 5, b"inner_product": 6, b"reduce_by_key": 5}
-_POLICY = rb"(?:::)?thrust\s*::\s*(?:device|host|seq|(?:system::)?cuda::par\w*)\b"
+_POLICY = rb"(?i)(?:::)?thrust\s*::\s*(?:device|host|seq)\b|[\w:]*(?:\bpar(?:_nosync)?\b|policy|exec)"
+_ON_HOST = rb"(?:::)?thrust\s*::\s*(?:host|seq)\b"
 _TYPED_OPERATOR = rb"[\w:]*\b(?:plus|multiplies|maximum|minimum|bit_\w+|logical_\w+)\s*<\s*(?!void\b)(\w[^<>]*)>"
 
 
@@ -39,6 +45,9 @@ def check(unit: Unit) -> Iterator[Finding]:
             if _is_thrusts(unit, call) and _may_differ(unit, call):
                 message = f"rocThrust's {call.name.text.decode()} may keep its running result in another type"
                 yield unit.ported(call.name.start, message, needs=["thrust_reduce.h"], library="thrust")
+                if call.name.text == b"reduce_by_key" and _chooses_among_keys(unit, call):
+                    message = "of keys that this predicate joins, rocThrust writes the first and Thrust the last"
+                    yield unit.warning(call.name.start, f"{message}; map them to equal keys first", library="thrust")
 
 
 def _names_thrust(unit: Unit) -> bool:
@@ -57,12 +66,33 @@ def _function_names(unit: Unit) -> set[bytes]:
     return {name for name in _FEWEST_WITH_OPERATOR if name in unit.code.words and name in unit.scopes.by_name}
 
 
+def _without_policy(unit: Unit, call: Call) -> list[Span]:
+    return call.arguments[1:] if call.arguments and unit.code.match(_POLICY, call.arguments[0][0]) else call.arguments
+
+
+def _chooses_among_keys(unit: Unit, call: Call) -> bool:
+    arguments = [unit.code.text[start:end] for start, end in _without_policy(unit, call)]
+    if len(arguments) not in (6, 7) or unit.code.match(_ON_HOST, call.arguments[0][0]):
+        return False
+    keys_out, predicate = arguments[3], arguments[5]
+    # An iterator in this place follows a policy of another spelling.
+    if re.search(rb"equal_to|\b(?:c?begin|data)\s*\(|_iterator\b", predicate) or predicate in unit.analysis(
+        _equalities
+    ):
+        return False
+    return b"discard" not in keys_out and call.name.start not in unit.analysis(unseen)
+
+
+def _equalities(unit: Unit) -> set[bytes]:
+    """The variables that hold an `equal_to`."""
+    found = unit.code.find(rb"equal_to\s*<[^;(){}]{0,200}>\s*(\w+)|\b(\w+)\s*=\s*[\w:]{0,40}equal_to\b")
+    return {match[1] or match[2] for match in found}
+
+
 def _may_differ(unit: Unit, call: Call) -> bool:
-    name, arguments = call.name.text, call.arguments
+    name, arguments = call.name.text, _without_policy(unit, call)
     if b"__VA_ARGS__" in unit.code.words_in(call.opening, call.closing) or name == b"reduce_by_key":
         return True
-    if arguments and unit.code.match(_POLICY, arguments[0][0]):
-        arguments = arguments[1:]
     if len(arguments) < _FEWEST_WITH_OPERATOR[name]:
         return False
     start, operator = arguments[-3:-1] if name == b"inner_product" else arguments[-2:]
@@ -72,4 +102,4 @@ def _may_differ(unit: Unit, call: Call) -> bool:
     return not typed or (name != b"reduce" and type_of(unit, start) != typed[1].strip())
 
 
-RULE = Rule("thrust-accumulator", check, __doc__, tuple(_FEWEST_WITH_OPERATOR))
+RULE = Rule("thrust-reduction", check, __doc__, tuple(_FEWEST_WITH_OPERATOR))
