@@ -122,6 +122,8 @@ def _enter_case(
             reader.enter(guard)
         elif case.child_by_field_name("value"):
             untested.arrivals.clear()
+        elif unmatched:
+            reader.inside = unmatched[-1]
     inside = reader.inside
     reader.join(entry)
     reader.inside = inside
@@ -162,7 +164,7 @@ def _loop(
     if not tests_first and reader.frontier:
         guard = _go_on_if(reader, node, test, end)
     for variable, term in rounds.items():
-        if reader.frontier and variable.value is not term:
+        if reader.frontier and variable.value not in (term, term.parts[0]):
             term.parts = [*term.parts, variable.value]
             term.sources |= made_of.LOOP
         else:
@@ -174,6 +176,9 @@ def _loop(
         guard.goes_on = True
     reader.join(end)
     reader.given = end.given
+    for variable, term in rounds.items():
+        if term.op == "cast" and variable.value is term:
+            reader.set(variable, term.parts[0])
 
 
 def _go_on_if(reader: Reader, node: "Node", test: "Node | None", end: Junction) -> Step | None:
