@@ -90,8 +90,9 @@ def test_two_arguments_meet_in_every_pairing_of_edges(spelling):
         ("float expf(float)", [0], 1, 1 + 2 * 2**-23, False),
         ("float expf(float)", [0], 1, 1 + 9 * 2**-23, True),
         ("float expf(float)", [100], np.inf, np.nan, True),
-        ("float __expf(float)", [-90], 8e-40, 0, False),
-        ("float __expf(float)", [-80], 1.8e-35, 0, True),
+        ("float __expf(float)", [-90], 8e-40, 0, True),
+        ("float jnf(int, float)", [2, 1e-30], np.nan, 0, False),
+        ("float jnf(int, float)", [2, 1], np.nan, 0, True),
     ],
 )
 def test_verdicts(prototype, arguments, expected, actual, is_wrong):

@@ -35,20 +35,11 @@ REFUSED = r"(cast|assign) to __nv_bfloat16\((unsigned )?long( long)?\)"
 """Labels of the cases that hipcc refuses to compile, and which so cannot be silently wrong."""
 
 
-def _does_not_fit(sample: Sample) -> Array:
-    return np.asarray((np.trunc(sample.x) != sample.expected) | (abs(sample.x) >= 2.0**63))
-
-
 def _is_a_tie_in_float(sample: Sample) -> Array:
     return np.asarray(sample.x.astype(np.float32) == (sample.expected + sample.actual) / 2)
 
 
 DIFFERENCES = (
-    Difference(
-        r"cast to ((un)?signed char|(unsigned )?(short|long|long long))\((__half|__nv_bfloat16)\)",
-        "HIP's cast does not saturate",
-        _does_not_fit,
-    ),
     Difference(
         r"(cast|assign) to __nv_bfloat16\((double|int|unsigned)\)",
         "HIP rounds to float first, which can make a tie",

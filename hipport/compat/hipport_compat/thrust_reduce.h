@@ -20,7 +20,8 @@ using if_other_number = std::enable_if_t<
     std::is_arithmetic<Start>::value && std::is_arithmetic<Item>::value && !std::is_same<Start, Item>::value, Start>;
 
 template <class Function, class... Iterators>
-using mapped = std::decay_t<decltype(std::declval<Function&>()(std::declval<item_of<Iterators>&>()...))>;
+using mapped =
+    std::decay_t<decltype(std::declval<Function&>()(thrust::raw_reference_cast(*std::declval<Iterators&>())...))>;
 
 template <class Result, class Function>
 struct on_pairs {
