@@ -15,6 +15,11 @@ __device__ inline double pow(float base, int exponent) HIPPORT_PREFERRED {
   return __builtin_constant_p(exponent) && exponent == 2 ? wide * wide : __ocml_pown_f64(wide, exponent);
 }
 
+// An exponent such as a half converts to float and to int alike, and must not go to the one above.
+__device__ inline float pow(float base, float exponent) HIPPORT_PREFERRED HIPPORT_PREFERRED {
+  return ::powf(base, exponent);
+}
+
 namespace std {
 using ::pow;
 }
