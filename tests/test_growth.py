@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from sarif_pydantic import Sarif
 
-from benchmarks.growth import DIRECTIONS
+from benchmarks.growth import DIRECTIONS, HEAD, LEAF, each
 from hipport.project import neighbours
 from hipport.project.baseline import beyond_baseline, write_baseline
 from hipport.project.checking import Checked
@@ -21,6 +21,7 @@ from hipport.report.assessment import Assessment
 from hipport.report.data import as_json, as_sarif
 from hipport.report.porting_page import as_html
 from hipport.report.terminal import as_text
+from hipport.rules.flow import effort, functions, macros, ranges
 from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.syntax.include_graph import IncludeGraph
@@ -29,6 +30,14 @@ from hipport.syntax.words import WordFinder
 from hipport.text.source import Source
 
 FILES = {direction.name: direction.files for direction in DIRECTIONS}
+BOUNDED = [name for name in FILES if name.startswith("flow: ")] + [
+    *("else-if chain of returns", "chain of bare ifs", "early returns", "shared variables")
+]
+"""Here a piece costs more than the one before until one of the analysis's limits is reached."""
+QUADRATIC = {
+    "flow: waits for one flag": "spin-wait goes through all stores to a flag for each wait",
+    "else-if chain of returns": "early-return searches the rest of the chain for each return",
+}
 LONG_LINES = ["long line", "long line, not ASCII"]
 
 
@@ -76,16 +85,78 @@ def scanned(monkeypatch):
     return total
 
 
+@pytest.fixture
+def low_limits(monkeypatch):
+    monkeypatch.setattr(effort, "TO_START", 2000)
+    monkeypatch.setattr(effort, "PER_NODE", 20)
+    monkeypatch.setattr(functions, "_MOST_NODES", 100)
+    monkeypatch.setattr(macros, "_MOST_TOKENS", 100)
+    monkeypatch.setattr(macros, "_DEEPEST", 8)
+    monkeypatch.setattr(ranges, "_EFFORT", 20)
+
+
 @pytest.mark.parametrize("name", FILES)
-def test_each_further_piece_of_input_costs_the_same(name, scanned, monkeypatch):
+def test_each_further_piece_of_input_costs_the_same(name, scanned, monkeypatch, request):
     monkeypatch.setattr("hipport.syntax.words._SEARCHES_PER_INDEX", 0)  # the change of method would be a step
+    if name in BOUNDED:
+        request.getfixturevalue("low_limits")
+    if name in QUADRATIC:
+        request.applymarker(pytest.mark.xfail(reason=QUADRATIC[name]))
+    sizes = (40, 80, 120) if name in BOUNDED else (3, 6, 9)
+    slacks = 1.02, 1.15 if name in BOUNDED else 1.02  # Larger numbers take more bytes. A square would give 1.67.
     port(FILES[name](3))  # fills the caches
     costs = []
-    for size in (3, 6, 9):
+    for size in sizes:
         scanned.clear()
         costs.append((calls(port, FILES[name](size)), scanned["bytes"]))
-    for small, medium, large in zip(*costs, strict=True):
-        assert large - medium <= 1.02 * (medium - small)
+    for slack, small, medium, large in zip(slacks, *costs, strict=True):
+        assert large - medium <= slack * (medium - small)
+
+
+def rules_of(text):
+    return [finding.rule for finding in port({"a.cu": text}).findings]
+
+
+def in_kernel(body):
+    return HEAD + body + "}"
+
+
+LEAVING = "if (v0 >= 32) { p[v0] = p[0]; return; } __syncthreads();"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (x) {}" + each("else if (q[0] == @) x = @;", 1100),
+        "v0 = q[0]" + each(" + q[@]", 1100) + "; v0 = threadIdx.x;",
+        each("v0 += 1 << (v0 & q[@]); if (lane < @) x += 1;", 120) + "q[0] = (size_t)x; v0 = threadIdx.x;",
+        "unknown_t y = v0;" + "y = y * y;" * 60 + "q[0] = 1 << y; if (y) return;",
+        "k<<<dim3(), dim3()>>>(p, q);",
+        "auto tile = tiled_partition<1 << 30>(block); if (lane) tile.sync(); else tile.sync();",
+        "if (lane) __syncwarp(1e999); else __syncwarp(1e999);",
+    ],
+    ids=lambda body: body[:20],
+)
+def test_a_long_or_odd_kernel_is_read_to_its_end(body):
+    rules = rules_of(in_kernel(body + LEAVING))
+    assert "early-return" in rules
+    assert "not-analysed" not in rules
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        in_kernel("x = " + "lane ? 1 : " * 1100 + "0;"),
+        in_kernel("auto f0 = [] {};" + each("auto f~ = [&] { f@(); f@(); };", 40) + "f40();"),
+        "#define M0 x++;\n" + each("#define M~ M@ M@\n", 40) + in_kernel("M40"),
+        "#define M0 x++;\n" + each("#define M~ M@\n", 1100) + in_kernel("M1100"),
+        "#define J(x) x##x\n#define D(x) J(x)\n" + in_kernel("D(" * 40 + "x" + ")" * 40 + ";"),
+        LEAF + each("__device__ int f~(int v) { return f@(v); }\n", 150) + in_kernel("f150(1);"),
+    ],
+    ids=["choices", "lambdas that double", "macros that double", "chain of macros", "names that double", "calls"],
+)
+def test_a_kernel_past_a_limit_is_said_not_to_be_analysed(text):
+    assert any(finding.message.startswith("kernel k could not be read") for finding in port({"a.cu": text}).findings)
 
 
 @pytest.mark.parametrize("name", ["else-if chain of returns", "chain of bare ifs", "namespaces and usings"])

@@ -158,7 +158,7 @@ def _sizes(launch: Step) -> Iterator[Hazard]:
 
 def _axes(size: Term) -> list[int | None]:
     size = plain(size)
-    given = dict(zip(size.name.split(b","), size.parts[1:], strict=True)) if size.op == "record" else {b"x": size}
+    given = dict(zip(size.name.split(b","), size.parts[1:], strict=False)) if size.op == "record" else {b"x": size}
     return [plain(given[axis]).number if axis in given else None for axis in (b"x", b"y", b"z")]
 
 

@@ -202,7 +202,13 @@ def lane(reader: Reader, width: int = 32) -> Term:
 
 
 def _across_lanes(reader: Reader, node: "Node", operation: bytes, mask: Term | None, values: list[Term]) -> Term:
-    reader.add(Does.CROSS_LANES, node, mask, *values, name=operation)
+    reader.add(
+        Does.CROSS_LANES,
+        node,
+        None if mask and isinstance(made_of.plain(mask).number, float) else mask,
+        *values,
+        name=operation,
+    )
     has_type = operation in _SHUFFLES or operation in _GROUP_OPERATIONS or operation.startswith(b"reduce")
     type_ = values[0].type if values and has_type else UNSIGNED
     is_broadcast = operation == b"shfl" and len(values) == 2 and not values[1].sources & made_of.THREAD

@@ -1,5 +1,6 @@
 """Builds a graph while a function is read: where control can be, and what each variable holds there."""
 
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.flow import terms as made_of
@@ -117,7 +118,7 @@ class Paths:
         self.go_to(junction)
         self.rewind(junction)
         arrivals = junction.arrivals
-        self.frontier = list(dict.fromkeys(step for arrival in arrivals for step in arrival.frontier))
+        self.frontier = list(dict.fromkeys(chain.from_iterable([arrival.frontier for arrival in arrivals])))
         if len(arrivals) == 1:
             self.given = arrivals[0].given
         values = dict(arrivals[-1].values) if arrivals else {}

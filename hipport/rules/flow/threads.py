@@ -198,7 +198,9 @@ class Threads:
 
     def splits(self, condition: Term, width: int) -> bool:
         """Whether a condition is seen to part the threads of some group of a width."""
-        return bool(condition.sources & OWN) and any(parts_group(mask, width) for mask in self.masks(condition))
+        return bool(condition.sources & OWN) and any(
+            parts_group(mask, min(width, BLOCK)) for mask in self.masks(condition)
+        )
 
     def variation(self, condition: Term) -> Variation:
         """Where there is something unknown in it too, it varies at least this much."""
