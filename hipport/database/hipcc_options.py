@@ -17,6 +17,8 @@ LENIENT_OPTIONS = (
 COMMON_OPTIONS = (
     # AMD's clang, unlike most host compilers, makes no position-independent code by default.
     "-fPIC",
+    # In place of __NVCC__, which nvcc defines for host files too.
+    "-DHIPPORT_NVCC",
     *LENIENT_OPTIONS,
     # hipError_t is [[nodiscard]], and cudaError_t is not.
     "-Wno-unused-result",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hipport.porter.sources import Ported, port_unit
+from hipport.project.inheritance import family_of, heirs
 from hipport.project.neighbours import SearchPath
 from hipport.rules.analysis.native import is_native_hip, is_plainly_cuda
 from hipport.rules.analysis.references import references
@@ -19,11 +20,16 @@ def port_reachable(
     """The results include their helpers as `<hipport_compat/NAME>`."""
     search = SearchPath(include_dirs, settings, "<")
     results: dict[Path, Ported] = {}
+    units: dict[str, Unit] = {}
     for source in sources:
         for unit in _to_port(Unit(source, search.context._replace(as_cuda=as_cuda))):
             path = Path(unit.source.path).resolve()
             if path not in results:
                 results[path] = _warned(_ported(unit), _computed_includes(unit), settings)
+            units.setdefault(unit.source.path, unit)
+    families = {name: family_of(unit, results[Path(name).resolve()]) for name, unit in units.items()}
+    for unit in heirs(families, units.__getitem__):
+        results[Path(unit.source.path).resolve()] = _warned(_ported(unit), _computed_includes(unit), settings)
     return list(results.values())
 
 
@@ -67,12 +73,28 @@ def _risky_headers(unit: Unit) -> list[tuple[int, str]]:
             inner = next(iter(header.visible.where(_risky_name)))
             advice = "is not ported here; filter it too, or compile with `hipport cc`"
             return [(include.start, f"{inner.source.path} uses {_risky_name(inner)} and {advice}")]
+    units = {item.source.path: item for item in unit.visible}
+    families = {name: family_of(item, Ported(item.source, b"", [])) for name, item in units.items()}
+    for inner in heirs(families, units.__getitem__):
+        if name := _inherited_name(inner):
+            path = inner.source.path
+            includes = unit.project_includes.items()
+            start = next(
+                item.start for item, header in includes if any(to.source.path == path for to in header.visible)
+            )
+            advice = "compile with `hipport cc`, since the filter would not know that when it reads the header alone"
+            return [(start, f"{path} gets {name} from a using-directive or an alias before it; {advice}")]
     return []
 
 
 def _risky_name(unit: Unit) -> str | None:
     rows = () if is_native_hip(unit) else (item.row for item in unit.analysis(references))
     return next((row.cuda for row in rows if row.is_helper and (row.is_generic or row.cuda.startswith("__"))), None)
+
+
+def _inherited_name(unit: Unit) -> str | None:
+    rows = (item.row for item in unit.analysis(references))
+    return next((row.cuda for row in rows if row.is_helper and row.cuda.startswith("cub::")), None)
 
 
 def _warned(port: Ported, warnings: list[tuple[int, str]], settings: Settings) -> Ported:

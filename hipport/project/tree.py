@@ -15,10 +15,11 @@ from hipport.porter.build_files import port_build_file
 from hipport.porter.sources import port_unit
 from hipport.project.compiled import Compiled, Repairs
 from hipport.project.discovery import exclusion, project_files
+from hipport.project.inheritance import heirs
 from hipport.project.lending import lenders
 from hipport.project.neighbours import SearchPath, TreeFiles
-from hipport.project.workers import FileResult, Progress, condensed, port_each, port_one_source
-from hipport.rules.unit import Unit
+from hipport.project.workers import FileResult, Progress, condensed, port_each, result_of
+from hipport.rules.unit import Context, Unit
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
@@ -94,7 +95,7 @@ def port_files(
     context = BuildContext(settings, tree.root, frozenset(tree.names), read=tree.read)
 
     def port_source(name: str) -> FileResult:
-        return port_one_source(name, neighbours, routine)
+        return result_of(neighbours.next_unit(name), routine)
 
     def port_either(name: str) -> FileResult:
         return (
@@ -107,7 +108,10 @@ def port_files(
     built = {name: results.pop(name) for name in build_files if name in results}
     while pending := {name for result in results.values() for name in result.includes if name in eligible} - {*results}:
         results |= port_each(sorted(pending), port_source, tree.read, progress)
-    _lend(results, neighbours, routine)
+    contexts = {}
+    for unit in heirs({name: result.family for name, result in results.items()}, neighbours.unit):
+        results[unit.source.path], contexts[unit.source.path] = result_of(unit, routine), unit.context
+    _lend(results, neighbours, contexts, routine)
     results |= built
     links = _unported_links(tree, settings, excluded) if chosen is None else ()
     results = dict(sorted(results.items()))
@@ -115,13 +119,16 @@ def port_files(
     return _gathered(tree, results, [*_explained(findings, tree, neighbours), *links])
 
 
-def _lend(results: dict[str, FileResult], neighbours: TreeFiles, routine: bool) -> None:
+def _lend(results: dict[str, FileResult], neighbours: TreeFiles, contexts: dict[str, Context], routine: bool) -> None:
     lent: dict[str, set[str]] = {}
     for name, lender in lenders({name: result.standing for name, result in results.items()}).items():
         lent.setdefault(lender, set()).update(results[name].standing.wants)
         results[name] = results[name]._replace(data=None, helpers=())
     for lender, needs in lent.items():
-        results[lender] = condensed(port_unit(neighbours.next_unit(lender), frozenset(needs)), routine)
+        unit = neighbours.next_unit(lender)
+        unit = Unit(unit.source, contexts[lender]) if lender in contexts else unit
+        port = condensed(port_unit(unit, frozenset(needs)), routine)
+        results[lender] = port._replace(includes=results[lender].includes)
 
 
 def _explained(findings: list[Finding], tree: Tree, neighbours: TreeFiles) -> list[Finding]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from hipport.errors import HipportError
 from hipport.porter.sources import Ported, port_unit
+from hipport.project.inheritance import Family, family_of
 from hipport.project.lending import Standing, standing_of
-from hipport.project.neighbours import TreeFiles
 from hipport.rules.registry import source_rules
+from hipport.rules.unit import Unit
 from hipport.text.findings import Finding
 from hipport.text.source import Source
 
@@ -34,6 +35,7 @@ class FileResult(NamedTuple):
     helpers: tuple[str, ...]
     includes: tuple[str, ...] = ()
     standing: Standing = Standing()
+    family: Family = Family()
 
 
 def condensed(port: Ported, routine: bool) -> FileResult:
@@ -43,11 +45,11 @@ def condensed(port: Ported, routine: bool) -> FileResult:
     return FileResult(data, findings, counts, port.helpers)
 
 
-def port_one_source(name: str, neighbours: TreeFiles, routine: bool) -> FileResult:
-    unit = neighbours.next_unit(name)
+def result_of(unit: Unit, routine: bool) -> FileResult:
     port = port_unit(unit)
     includes = tuple(header.source.path for header in unit.project_includes.values())
-    return condensed(port, routine)._replace(includes=includes, standing=standing_of(unit, port))
+    result = condensed(port, routine)
+    return result._replace(includes=includes, standing=standing_of(unit, port), family=family_of(unit, port))
 
 
 def port_each(

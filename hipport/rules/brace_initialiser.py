@@ -1,10 +1,12 @@
 """Braces that initialise one of CUDA's built-in types in a way that HIP reads differently.
 
 CUDA's vectors are plain structs, so components that are left out are zero. HIP's have constructors: one value is copied
-to every component, and two of four do not compile. The missing zeros are written out:
+to every component, and two of four do not compile. The missing zeros are written out. Where the type depends on the
+build or on a template's argument, or the value may be a vector itself, a helper decides when the code is compiled:
 
 ```cuda
 float4 colour{1.0f};
+template <class T> T unit() { return T{1}; }
 dim3 grid{columns, rows};
 ```
 
@@ -12,122 +14,143 @@ becomes
 
 ```cpp
 float4 colour{1.0f, 0, 0, 0};
+template <class T> T unit() { return T{hipport::braced<T>(1)}; }
 dim3 grid{columns, rows};
 ```
 
-`dim3` stays as it is, but the file gets a header that lets braces narrow an `int`, as nvcc does. Braces that name no
-type, as in `return {1.0f};`, are not seen; hipcc refuses those. Nor are those of a template's own type, as in `T v{1}`,
-which hipcc accepts: write `T v{}` and set `x`.
+Types are followed through aliases and macros, and to members, array elements, returns and arguments. A template is
+changed only if its file, its headers or its includers use vectors. `dim3` stays as it is, but the file gets a header
+that lets braces narrow an `int`, as nvcc does. Where the source does not say the type, as in an argument of a
+library's function, or a struct's inner braces are left out, hipcc refuses the braces.
 """
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from hipport.rules.analysis.braces import Braced, braced_type
+from hipport.rules.analysis.functions import replacements
 from hipport.rules.analysis.references import compiled_for_device
-from hipport.rules.analysis.values import meaning
+from hipport.rules.analysis.variables import head_of, variable_at
+from hipport.rules.analysis.vector_types import certain_width, has_vectors, meanings, vectors_of
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.code import Token
+from hipport.syntax.lexer import Span
 from hipport.text.findings import Finding
 
-_BASES = b"char uchar short ushort int uint long ulong longlong ulonglong float double".split()
-_WIDTHS = {
-    **{base + b"%d" % width: width for base in _BASES for width in (1, 2, 3, 4)},
-    **{base + b"4_%da" % alignment: 4 for base in _BASES for alignment in (16, 32)},
-    **dict.fromkeys(b"cuComplex cuFloatComplex cuDoubleComplex cufftComplex cufftDoubleComplex".split(), 2),
-}
-_LONGEST_DECLARATION = 4096
 _NUMBER = rb"[-+]?\s*\.?\d[\w.]*(?:(?<=[eE])[-+]\w+)?"
+_ZERO = rb"0[0.fFuUlL]*|\.0+[fF]?|nullptr|NULL|false"
+_MESSAGE = "CUDA makes the components zero that these braces leave out"
+
+
+class _Braces(NamedTuple):
+    opening: int
+    closing: int
+    values: list[Span]
+    target: Braced
 
 
 def check(unit: Unit) -> Iterator[Finding]:
     code = unit.code
-    if not unit.analysis(compiled_for_device) and not any(unit.database.header(item.path) for item in code.includes):
-        return
-    for token in code.occurrences(b"dim3"):
+    is_cuda = unit.analysis(compiled_for_device) or any(unit.database.header(item.path) for item in code.includes)
+    for token in code.occurrences(b"dim3") if is_cuda else ():
         braces = code.match(rb"\s*(?:\w+\s*=?\s*)?\{([^{};]*)\}", token.end)
         if braces and not re.fullmatch(rb"[\d\s,uU]*", braces[1]):
             yield unit.ported(token.start, "nvcc lets these braces narrow", needs=["dialect.h"])
-    widths = _WIDTHS | {name: _alias_width(unit, name) for name in unit.visible.among(_aliases, code.words)}
-    for token in code.occurrences(*widths):
-        if code.before(token.start).text not in (b"struct", b"class", b"union", b"->", b":", b"public"):
-            yield from _vectors(unit, token, widths[token.text])
+    if (is_cuda or unit.context.inherited.vectors or unit.visible.any(_includes_cuda)) and not unit.is_c:
+        for item in _innermost_braces(unit) if has_vectors(unit) else ():
+            if not unit.visible.has(_classes, head_of(item.target.type)):
+                yield from _elements(unit, item) if item.target.rank else _components(unit, item)
 
 
-def _aliases(unit: Unit) -> dict[bytes, int]:
-    """The names that one source gives to vector types."""
-    found = {}
-    for token in unit.code.occurrences(*_WIDTHS):
-        before = unit.code.before(token.start)
-        if before.text == b"typedef":
-            found[unit.code.after(token.end).text] = _WIDTHS[token.text]
-        elif before.text == b"=" and unit.code.after(token.end).text == b";":
-            found[unit.code.before(before.start).text] = _WIDTHS[token.text]
-    return {name: width for name, width in found.items() if meaning(unit, name, 0) in _WIDTHS}
+def _includes_cuda(unit: Unit) -> bool:
+    return any(unit.database.header(item.path) for item in unit.code.includes if item not in unit.project_includes)
 
 
-def _alias_width(unit: Unit, name: bytes) -> int:
-    return [*unit.visible.nearest_values(_aliases, name)][-1]
+def _classes(unit: Unit) -> set[bytes]:
+    """A project may have a `float3` of its own for builds without CUDA, which stands under some `#if`."""
+    containers = unit.scopes.containers.items()
+    return {item.name for brace, item in containers if brace not in unit.code.conditional_spans}
 
 
-def _vectors(unit: Unit, type_name: Token, width: int) -> Iterator[Finding]:
-    """The temporary `float2{1}`, or each declarator of `float2 a = f(), b{1}, c = {2};`."""
+def _innermost_braces(unit: Unit) -> Iterator[_Braces]:
     code = unit.code
-    following = code.after(type_name.end)
-    if following.text == b"{" and following.start in code.pairs:
-        yield from _values(unit, type_name, width, following.start)
-    if not following.is_name and following.text != b"*":
+    for match in code.find(rb"\{\s*+([^{};#\"]++)\}"):
+        is_opaque = re.search(rb"\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced", match[1])
+        if not is_opaque and match.start() in code.pairs and (target := braced_type(unit, match.start())):
+            values = [span for span in code.split(*match.span(1)) if span[0] < span[1]]
+            yield from [_Braces(match.start(), match.end() - 1, values, target)] if values else ()
+
+
+def _elements(unit: Unit, braces: _Braces) -> Iterator[Finding]:
+    """An array of vectors whose inner braces are left out."""
+    texts = [unit.code.text[start:end] for start, end in braces.values]
+    width = certain_width(unit, braces.target.type)
+    if len(texts) == 1 and re.fullmatch(_ZERO, texts[0]) and vectors_of(unit, braces.target.type):
+        yield unit.ported(braces.opening, _MESSAGE, unit.replace(braces.opening + 1, braces.closing, ""))
+    elif width and width > 1 and braces.target.rank == 1 and all(re.fullmatch(_NUMBER, text) for text in texts):
+        groups = [braces.values[start : start + width] for start in range(0, len(texts), width)]
+        edits = [unit.insert(group[0][0], "{") for group in groups]
+        edits += [unit.insert(group[-1][1], ", 0" * (width - len(group)) + "}") for group in groups]
+        yield unit.ported(braces.opening, "HIP's vectors need braces of their own", *sorted(edits))
+
+
+def _components(unit: Unit, braces: _Braces) -> Iterator[Finding]:
+    target, values = braces.target, braces.values
+    text = unit.code.text[slice(*values[0])]
+    width = certain_width(unit, target.type)
+    if len(values) >= max(width or 0, 2) or any(b"," in macro.body for macro in replacements(unit, text)):
         return
-    enclosing = code.enclosing(type_name.start)
-    is_parameter = enclosing is not None and code.text[enclosing] == ord("(")
-    end = code.text.find(b";", type_name.end, type_name.end + _LONGEST_DECLARATION)
-    is_function = code.match(rb"\s*\w+\s*\(", type_name.end) and (
-        enclosing is None or enclosing in unit.scopes.containers
+    if width and (len(values) > 1 or re.fullmatch(_NUMBER, text)):
+        if width > 1:
+            yield unit.ported(braces.opening, _MESSAGE, unit.insert(values[-1][1], ", 0" * (width - len(values))))
+        return
+    is_vector = bool(vectors_of(unit, target.type))
+    if not (is_vector or _is_open(unit, target)) or _is_copy(unit, braces):
+        return
+    if re.fullmatch(_ZERO, text) and not is_vector:
+        return  # It may be a null pointer, and copies of zero do no harm.
+    if spelling := target.spelling or (target.type if is_vector else None):
+        row = unit.database.name(spelling)
+        opening = b"hipport::braced<%s>(" % (row.hip.encode() if row and row.hip else spelling)
+        edits = unit.insert(values[0][0], opening), unit.insert(values[0][1], ")")
+        yield unit.ported(braces.opening, _MESSAGE, *edits, needs=["braces.h"])
+
+
+def _is_copy(unit: Unit, braces: _Braces) -> bool:
+    """Whether the one value has the type of the whole."""
+    start, end = braces.values[0]
+    value = re.fullmatch(rb"\*?(\w+)(?:\[.*\])?", unit.code.text[start:end])
+    found = variable_at(unit, value[1], start) if value else None
+    return found is not None and found[1].type == braces.target.type
+
+
+def _type_parameters(unit: Unit) -> set[bytes]:
+    found = unit.code.find(rb"[<,]\s*(?:class|typename)\s+(\w+)\s*[,>=]") if b"template" in unit.code.words else ()
+    return {match[1] for match in found}
+
+
+def _is_open(unit: Unit, target: Braced) -> bool:
+    """Whether a template's or a macro's argument, or an expression, chooses the type."""
+    parameters = unit.analysis(_type_parameters)
+    return any(
+        text in parameters
+        or text in unit.analysis(_macro_parameters)
+        or text.startswith((b"typename ", b"decltype"))
+        or (b"::" in text and not parameters.isdisjoint(re.findall(rb"\w+", text.rpartition(b"::")[0])))
+        for text in meanings(unit, target.type)
     )
-    if end < 0 or is_function:
-        return
-    for start, _ in code.split(type_name.end, end)[: 1 if is_parameter else None]:
-        declarator = code.match(rb"(?:const\s+)?(\w+)\s*+(?>(\[[^]]*\]\s*)*)=?\s*(\{)?", start)
-        if declarator and declarator[3] and declarator.start(3) in code.pairs:
-            yield from _values(unit, type_name, 0 if declarator[2] else width, declarator.start(3))
-        if declarator and not declarator[2] and enclosing in unit.scopes.containers:
-            owner = unit.scopes.containers[enclosing].name
-            for brace in unit.analysis_of(_member_initialisers, owner).get(declarator[1], ()):
-                yield from _values(unit, type_name, width, brace)
 
 
-def _member_initialisers(unit: Unit, owner: bytes) -> dict[bytes, list[int]]:
-    """The braces of each `Owner() : member{1}`, by member."""
-    found: dict[bytes, list[int]] = {}
-    for constructor in unit.scopes.by_name.get(owner, ()):
-        for member in unit.code.find(rb"\w+", (constructor.parameters[1], constructor.body[0])):
-            brace = unit.code.after(member.end())
-            if brace.text == b"{" and brace.start in unit.code.pairs:
-                found.setdefault(member[0], []).append(brace.start)
-    return found
+def _macro_parameters(unit: Unit) -> set[bytes]:
+    return {name for macro in unit.code.macros for name in re.findall(rb"\w+", macro.parameters or b"")}
 
 
-def _values(unit: Unit, type_name: Token, width: int, opening: int) -> Iterator[Finding]:
-    """A width of 0 stands for an array."""
-    code = unit.code
-    closing = code.pairs[opening]
-    values = [span for span in code.split(opening + 1, closing) if span[0] < span[1]]
-    text = code.text[opening + 1 : closing].strip()
-    message = "CUDA makes the components zero that these braces leave out"
-    if not width:
-        if re.fullmatch(rb"0[0.fFuUlL]*", text):
-            yield unit.ported(opening, message, unit.replace(opening + 1, closing, ""))
-    elif not 0 < len(values) < max(width, 2) or re.search(
-        rb";|\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced", text
-    ):
-        return
-    elif len(values) > 1 or (width > 1 and re.fullmatch(_NUMBER, text)):
-        yield unit.ported(opening, message, unit.insert(values[-1][1], ", 0" * (width - len(values))))
-    elif not unit.is_c and b"," not in (meaning(unit, text, opening) or b""):
-        row = unit.database.name(type_name.text)
-        spelled = row.hip if row and row.hip else type_name.text.decode()
-        edits = unit.insert(values[0][0], f"hipport::braced<{spelled}>("), unit.insert(values[0][1], ")")
-        yield unit.ported(opening, message, *edits, needs=["builtin_types.h"])
+def awaits_vectors(unit: Unit) -> bool:
+    """Whether a header would be ported differently if its includers used vectors."""
+    if not unit.analysis(_type_parameters) or has_vectors(unit):
+        return False
+    return any(len(item.values) == 1 and _is_open(unit, item.target) for item in _innermost_braces(unit))
 
 
 RULE = Rule("brace-initialiser", check, __doc__)

@@ -1,6 +1,6 @@
 """What a rule is given: one source with its surroundings, and the means to make findings about it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
 
@@ -36,6 +36,20 @@ class Neighbours(Protocol):
         """The project's header that an include names, if it names one."""
 
 
+class Inherited(NamedTuple):
+    """What holds in a header because of the files that include it."""
+
+    opened: frozenset[bytes] = frozenset()
+    """The namespaces with rows that a using-directive has opened."""
+    aliases: frozenset[tuple[bytes, bytes]] = frozenset()
+    """Other names for such namespaces, with what they stand for."""
+    vectors: frozenset[bytes] = frozenset()
+    """The vector types that are in use, under CUDA's names and the project's."""
+
+    def joined(self, other: "Inherited") -> "Inherited":
+        return Inherited(self.opened | other.opened, self.aliases | other.aliases, self.vectors | other.vectors)
+
+
 class Context(NamedTuple):
     settings: Settings = Settings()
     neighbours: Neighbours | None = None
@@ -43,6 +57,9 @@ class Context(NamedTuple):
     """How an include of a helper begins, such as `"../` or `<`. None inlines the helpers."""
     as_cuda: bool = False
     """nvcc would compile this file as CUDA, whatever its name."""
+    inherited: Inherited = Inherited()
+    includers: "Callable[[str], Sequence[Unit]] | None" = None
+    """The files that include one, once the whole project has been read. None of them if they are too many to ask."""
 
 
 class Unit:

@@ -3,26 +3,12 @@
 #define HIPPORT_BUILTIN_TYPES_H
 
 #include "base.h"
+#include "braces.h"
 
 #if defined(__cplusplus) && __has_include(<hip/hip_runtime.h>)
 #include <hip/hip_runtime.h>
 
-#include <type_traits>
-
 namespace hipport {
-
-// What `Vector{value}` means in CUDA: a scalar sets x and leaves the rest zero, where HIP would copy it to all.
-template <class Vector, class Value, typename std::enable_if<std::is_arithmetic<Value>::value, int>::type = 0>
-__host__ __device__ inline Vector braced(Value value) {
-  Vector result(0);
-  result.x = value;
-  return result;
-}
-
-template <class Vector>
-__host__ __device__ inline Vector braced(const Vector &other) {
-  return other;
-}
 
 #ifdef __HIPCC__
 // threadIdx or one of its relatives as a value. In HIP each has a type of its own, which is no uint3.

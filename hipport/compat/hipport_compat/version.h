@@ -22,8 +22,13 @@
 #define HIPPORT_LEVEL_PATCH 0
 #define HIPPORT_BLAS_LEVEL (HIPPORT_LEVEL_MAJOR * 10000 + HIPPORT_LEVEL_MINOR * 100)
 
-// Like their originals, these exist only when the GPU compiler is at work.
-#ifdef __HIPCC__
+// nvcc defines __NVCC__ for the host files that it compiles too. What stands in for nvcc does the same for this.
+#if defined(__HIPCC__) && !defined(HIPPORT_NVCC)
+#define HIPPORT_NVCC 1
+#endif
+
+// Like their originals, these do not exist for a host compiler that is called directly.
+#ifdef HIPPORT_NVCC
 #define HIPPORT_COMPILER_MAJOR HIPPORT_LEVEL_MAJOR
 #define HIPPORT_COMPILER_MINOR HIPPORT_LEVEL_MINOR
 #define HIPPORT_COMPILER_BUILD 0

@@ -28,6 +28,7 @@ _PLATFORM: KnownMacros = {
 }
 _HIPCC: KnownMacros = {b"__HIPCC__": 1, b"__HIP__": 1}
 _NVCC_ONLY = (b"__CUDACC__", b"__NVCC__", b"__CUDA_ARCH__", b"__CUDA__")
+_GPU_COMPILER = (b"__CUDACC__", b"__NVCC__", b"HIPPORT_NVCC")
 _MOST_SOURCES = 64
 ARCH_MACROS = (b"__CUDA_ARCH__", b"HIPPORT_DEVICE_ARCH")
 
@@ -113,17 +114,18 @@ def _taken(unit: Unit, arch: int | Presence) -> Outcomes:
     known = {
         **_PLATFORM,
         **dict.fromkeys(map(str.encode, unit.settings.amd_macros), 1),
-        **dict.fromkeys((*_HIPCC, b"__CUDACC__", b"__NVCC__") if unit.is_cuda_file or arch is not UNDEFINED else (), 1),
+        **dict.fromkeys((*_HIPCC, *_GPU_COMPILER) if unit.is_cuda_file or arch is not UNDEFINED else (), 1),
         **dict.fromkeys(ARCH_MACROS, arch),
         **level_macros(unit),
         IGNORED: UNDEFINED,
     }
 
-    def initial(name: bytes) -> Presence | None:
+    def initial(first: Unit, name: bytes) -> Presence | None:
         """A macro that the project derives from the level is not the build's to set."""
-        return UNDEFINED if unit.visible.has(changed_macros, name) and _compares_level(unit, name) else None
+        return UNDEFINED if first.visible.has(changed_macros, name) and _compares_level(first, name) else None
 
-    return Reading(unit, Build(known.get, initial, _ported_condition)).outcomes()
+    includers = unit.context.includers or (lambda _: ())
+    return Reading(unit, Build(known.get, initial, _ported_condition, includers)).outcomes()
 
 
 def depends_on_level(unit: Unit, line: Directive) -> bool:
@@ -131,7 +133,19 @@ def depends_on_level(unit: Unit, line: Directive) -> bool:
 
     Asking only whether `__CUDA_ARCH__` is defined tells the two passes apart, and does not count.
     """
-    return _compares_level(unit, condition_text(unit.code, line))
+    text = condition_text(unit.code, line)
+    return any(_compares_level(source, text) for source in unit.analysis(_with_includers))
+
+
+def _with_includers(unit: Unit) -> list[Unit]:
+    """A source and the nearest of the files whose macros it may be given."""
+    found = {unit.source.path: unit}
+    pending = [unit]
+    while pending and unit.context.includers and len(found) < _MOST_SOURCES:
+        new = [item for item in unit.context.includers(pending.pop().source.path) if item.source.path not in found]
+        found.update((item.source.path, item) for item in new)
+        pending += new
+    return list(found.values())
 
 
 def _compares_level(unit: Unit, condition: bytes) -> bool:
@@ -176,13 +190,18 @@ def skipped_on_device(unit: Unit) -> Spans:
     return skipped(unit.code, unit.analysis(taken_on_device))
 
 
+def skipped_on_host(unit: Unit) -> Spans:
+    return skipped(unit.code, _taken(unit, UNDEFINED))
+
+
 def unseen(unit: Unit) -> Spans:
     """Code that an AMD build compiles neither for the device nor for the host, so its hazards are none."""
     on_device = unit.analysis(taken_on_device)
-    if False not in on_device.values() or not unit.visible.any(_tells_passes_apart):
+    if False not in on_device.values() or not any(
+        source.visible.any(_tells_passes_apart) for source in unit.analysis(_with_includers)
+    ):
         return skipped(unit.code, on_device)
-    on_host = _taken(unit, UNDEFINED)
-    host_skips = skipped(unit.code, on_host)
+    host_skips = unit.analysis(skipped_on_host)
 
     def is_host_code(start: int) -> bool:
         function = unit.scopes.function_at(start)
@@ -198,7 +217,7 @@ def unseen(unit: Unit) -> Spans:
 
 
 def _tells_passes_apart(unit: Unit) -> bool:
-    return not unit.code.words.isdisjoint((*ARCH_MACROS, *_HIPCC, *_NVCC_ONLY))
+    return not unit.code.words.isdisjoint((*ARCH_MACROS, *_HIPCC, *_NVCC_ONLY, *_GPU_COMPILER))
 
 
 def _is_for_other_gpus(unit: Unit, line: Directive) -> bool:

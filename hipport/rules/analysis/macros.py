@@ -5,7 +5,8 @@ evaluated there.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -81,10 +82,11 @@ class Build(NamedTuple):
 
     given: Callable[[bytes], MacroValue]
     """The compiler's own macros, which no header changes."""
-    initial: Callable[[bytes], MacroValue]
-    """Any other, before the first line."""
+    initial: Callable[[Unit, bytes], MacroValue]
+    """Any other, before the first line of a source."""
     condition: Callable[[Unit, Directive], bytes]
     """The text of a condition in the ported source."""
+    includers: Callable[[str], Sequence[Unit]]
 
 
 class _State(NamedTuple):
@@ -163,7 +165,23 @@ class Reading:
         if self._includer:
             return self._includer[0]._state(name, self._includer[1])
         given = self._build.given(name)
-        return _State(self._build.initial(name) if given is None else given)
+        if given is not None or not self._outer_readings:
+            return _State(self._build.initial(self._unit, name) if given is None else given)
+        self._allowance.steps -= len(self._outer_readings)
+        values = {reading.value(name, offset) for reading, offset in self._outer_readings}
+        return _State(values.pop() if len(values) == 1 else None)
+
+    @cached_property
+    def _outer_readings(self) -> "list[tuple[Reading, int]]":
+        """Each place where a header that is read by itself is included. They have to agree on a macro."""
+        path = self._unit.source.path
+        found = []
+        for unit in self._build.includers(path) if self._allowance.steps > 0 else ():
+            reading = Reading(unit, self._build)
+            reading._allowance, reading._open = self._allowance, (*self._open, unit.source.path)
+            places = (item.directive.start for item, to in unit.project_includes.items() if to.source.path == path)
+            found += [(reading, start) for start in places if unit.source.path not in self._open]
+        return found
 
     def _changes_of(self, name: bytes) -> list[Change]:
         unit = self._unit

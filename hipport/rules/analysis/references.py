@@ -13,7 +13,7 @@ from hipport.rules.analysis.declarations import (
     declarations,
     global_declarations,
 )
-from hipport.rules.analysis.namespaces import QUALIFIED, cuda_aliases, is_declared, opened_namespaces
+from hipport.rules.analysis.namespaces import QUALIFIED, cuda_aliases, is_declared, opened_namespaces, passes_on
 from hipport.rules.analysis.own_branches import compiled_with, is_renamed, shelved
 from hipport.rules.unit import Unit, uses_device_language
 from hipport.syntax.code import Token
@@ -216,20 +216,41 @@ def _qualified_references(unit: Unit) -> Iterator[Reference]:
     meanings = {root: root for root in database.qualified if root in code.words}
     implied = {name: space + b"::" + name for space in opened_namespaces(unit) for name in database.qualified[space]}
     aliases = cuda_aliases(unit)
-    own = {token.text for token in code.occurrences(*implied) if declaration_at(unit, token)}
+    own = unit.analysis(_own_members).copy() if implied else set()
+    if unit.context.inherited.opened:  # Another of its includers may not open them, and mean the project's.
+        own |= unit.visible.among(_own_members, code.words.intersection(implied))
     meanings |= {name: meaning for name, meaning in implied.items() if name not in own} | aliases
     for token in code.occurrences(*meanings):
         before = code.before(token.start)
         chain = code.match(QUALIFIED, token.start)
-        if chain is None or before.text in (b".", b"->") or _is_qualified(unit, before):
+        if chain is None or before.text in (b".", b"->"):
+            continue
+        start = _start_of_passed_name(unit, token, before) if _is_qualified(unit, before) else token.start
+        if start is None or (start < token.start and token.text not in implied):
             continue
         name = meanings[token.text]
         found = None
         if token.text in implied and token.text not in aliases and (row := database.row(name)):
-            found = Reference(token.start, token.end, row)
+            found = Reference(start, token.end, row)
         for part in code.find(rb"\w+", (token.end, chain.end())):
             name += b"::" + part[0]
             if row := database.row(name):
-                found = Reference(token.start, part.end(), row)
+                found = Reference(start, part.end(), row)
         if found:
             yield found
+
+
+def _own_members(unit: Unit) -> set[bytes]:
+    """The names that one source declares, of those that a namespace with rows has too."""
+    members = (name for names in unit.database.qualified.values() for name in names)
+    return {token.text for token in unit.code.occurrences(*members) if declaration_at(unit, token)}
+
+
+def _start_of_passed_name(unit: Unit, token: Token, before: Token) -> int | None:
+    """Where `own::Name` starts, if the project's namespace has that name only from a using-directive."""
+    owner = unit.code.before(before.start)
+    if not passes_on(unit, owner.text) or unit.visible.has(_own_members, token.text):
+        return None
+    while (colons := unit.code.before(owner.start)).text == b"::" and _is_qualified(unit, colons):
+        owner = unit.code.before(colons.start)
+    return owner.start

@@ -1,0 +1,119 @@
+"""The project's functions by name, which side each runs on, and which of them host code calls."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from hipport.rules.analysis.branches import skipped_on_host
+from hipport.rules.analysis.macros import changed_macros
+from hipport.rules.unit import Unit
+from hipport.syntax.code import Token
+from hipport.syntax.conditions import Replacement
+from hipport.syntax.lexer import Span
+from hipport.syntax.scopes import Function
+from hipport.syntax.spans import Spans
+
+_MOST_OVERLOADS = 16
+_MOST_FOLLOWED = 64
+
+
+class Located(NamedTuple):
+    unit: Unit
+    function: Function
+
+
+def functions_by_name(unit: Unit) -> dict[bytes, list[Function]]:
+    return unit.scopes.by_name
+
+
+def functions_named(unit: Unit, name: bytes) -> Iterator[Located]:
+    """Declarations and definitions, in a source and the headers that it reaches."""
+    holders = unit.visible.holding(functions_by_name, name).in_any_order()
+    return islice(
+        (Located(holder, item) for holder in holders for item in holder.scopes.by_name[name]), _MOST_OVERLOADS
+    )
+
+
+def replacements(unit: Unit, name: bytes) -> Iterator[Replacement]:
+    """What a macro is defined as, in any branch of a source and the headers that it reaches."""
+    holders = unit.visible.holding(changed_macros, name).in_any_order()
+    values = (change.to for holder in holders for change in changed_macros(holder)[name])
+    return islice((value for value in values if isinstance(value, Replacement)), _MOST_OVERLOADS)
+
+
+def with_macros(unit: Unit, words: frozenset[bytes]) -> set[bytes]:
+    """Some words, and those that the macros among them stand for."""
+    found, pending = set(words), list(words)
+    while pending and len(found) < len(words) + _MOST_FOLLOWED:
+        new = {word for macro in replacements(unit, pending.pop()) for word in re.findall(rb"\w+", macro.body)} - found
+        found |= new
+        pending += new
+    return found
+
+
+def _spaces(unit: Unit, function: Function) -> set[bytes]:
+    words = unit.analysis_of(with_macros, function.qualifiers)
+    spaces = words & {b"__host__", b"__device__", b"__global__"}
+    return spaces or {b"__device__" if unit.scopes.runs_on_device(function) else b"__host__"}
+
+
+def is_host_only(unit: Unit, function: Function) -> bool:
+    return _spaces(unit, function) == {b"__host__"}
+
+
+def is_for_both(unit: Unit, function: Function) -> bool:
+    return _spaces(unit, function) == {b"__host__", b"__device__"}
+
+
+def _device_lambdas(unit: Unit) -> Iterator[Span]:
+    code = unit.code
+    for match in code.find(rb"\]\s*__device__\b(?!\s*__host__)[^{;]*\{") if b"__device__" in code.words else ():
+        yield match.start(), code.pairs.get(match.end() - 1, match.end())
+
+
+def never_on_host(unit: Unit) -> Spans:
+    """What the host's pass leaves out of a function that it compiles."""
+    return Spans([*unit.analysis(skipped_on_host), *_device_lambdas(unit)])
+
+
+def host_function_at(unit: Unit, offset: int) -> Function | None:
+    """The function around an offset, if only the host runs that place."""
+    function = None if unit.code.directive_at(offset) else unit.scopes.function_at(offset)
+    if function and is_host_only(unit, function) and offset not in unit.analysis(never_on_host):
+        return function
+    return None
+
+
+def _functions_for_both(unit: Unit) -> dict[bytes, list[Function]]:
+    found: dict[bytes, list[Function]] = {}
+    for function in unit.scopes.definitions:
+        if (b"__host__" in function.qualifiers or function.may_hide_qualifiers) and is_for_both(unit, function):
+            found.setdefault(function.name.text, []).append(function)
+    return found
+
+
+def functions_for_both(unit: Unit) -> dict[bytes, list[Function]]:
+    """The `__host__ __device__` functions that one source defines."""
+    return unit.analysis(_functions_for_both)
+
+
+def host_calls_reaching(unit: Unit, is_wanted: Callable[[Located], object]) -> Iterator[tuple[Token, Located]]:
+    """For each wanted `__host__ __device__` function, a place where the host code of a source leads to it."""
+    seen: set[bytes] = set()
+    for name in sorted(unit.visible.among(functions_for_both, unit.code.words)):
+        uses = (use for use in unit.code.occurrences(name) if host_function_at(unit, use.start))
+        if name not in seen and (use := next(uses, None)):
+            seen.add(name)
+            yield from ((use, reached) for reached in _reached_from(unit, name, seen) if is_wanted(reached))
+
+
+def _reached_from(unit: Unit, name: bytes, seen: set[bytes]) -> Iterator[Located]:
+    names = [name]
+    for name in islice(names, _MOST_FOLLOWED):
+        for holder in islice(unit.visible.holding(functions_for_both, name).in_any_order(), _MOST_OVERLOADS):
+            for function in functions_for_both(holder)[name][:_MOST_OVERLOADS]:
+                yield Located(holder, function)
+                called = unit.visible.among(functions_for_both, holder.code.words_in(*function.body)) - seen
+                seen |= called
+                names += sorted(called)
