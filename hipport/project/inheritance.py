@@ -1,4 +1,4 @@
-"""Give a header what the files that include it have set up: using-directives, aliases, vector types and macros.
+"""Give a header what the files that include it have set up: using-directives, aliases, vectors, macros, a compiler.
 
 Every file is first ported by itself. The few headers that would read differently for what comes before them are then
 ported again.
@@ -10,8 +10,11 @@ from typing import NamedTuple
 
 from hipport.porter.sources import Ported
 from hipport.rules.analysis.namespaces import brought_in
-from hipport.rules.analysis.vector_types import WIDTHS, vector_names
-from hipport.rules.brace_initialiser import awaits_vectors
+from hipport.rules.analysis.references import meets_clang
+from hipport.rules.analysis.types import WIDTHS
+from hipport.rules.analysis.vector_types import vector_names
+from hipport.rules.argument_order import depends_on_order
+from hipport.rules import brace_initialiser, vector_operator
 from hipport.rules.unit import Inherited, Unit
 from hipport.syntax.include_graph import cycles
 from hipport.text import suffixes
@@ -31,6 +34,7 @@ class Family(NamedTuple):
     awaits_vectors: bool = False
     awaits_macros: bool = False
     """Something under an `#if` is reported, which the macros of its includers may turn off."""
+    meets_clang: bool = False
 
 
 def family_of(unit: Unit, port: Ported) -> Family:
@@ -38,16 +42,18 @@ def family_of(unit: Unit, port: Ported) -> Family:
     if not is_header and not unit.project_includes:
         return Family()
     additions = unit.analysis(brought_in)
-    if vectors := vector_names(unit):
-        additions = [(0, Inherited(vectors=vectors)), *additions]
+    throughout = Inherited(vectors=vector_names(unit), meets_clang=meets_clang(unit))
+    if any(throughout):
+        additions = [(0, throughout), *additions]
     steps: list[tuple[int, str | int]] = [(start, index) for index, (start, _) in enumerate(additions)]
     steps += [(item.start, header.source.path) for item, header in unit.project_includes.items() if not item.is_probe]
     complaints = (item.offset for item in port.findings if item.severity is not Severity.NOTE)
     return Family(
         tuple(step for _, step in sorted(steps, key=lambda step: step[0])),
         tuple(addition for _, addition in additions),
-        is_header and awaits_vectors(unit),
+        is_header and (brace_initialiser.awaits_vectors(unit) or vector_operator.awaits_vectors(unit)),
         is_header and any(offset in unit.code.conditional_spans for offset in complaints),
+        throughout.meets_clang,
     )
 
 
@@ -66,6 +72,7 @@ def heirs(families: Mapping[str, Family], unit_of: Callable[[str], Unit]) -> Ite
     for name in sorted(included_by):
         family, given = families[name], inherited[name]
         is_asked = family.awaits_macros or (family.awaits_vectors and given.vectors)
+        is_asked = is_asked or (given.meets_clang and not family.meets_clang and depends_on_order(unit_of(name)))
         if is_asked or given.opened or given.aliases or not given.vectors <= WIDTHS.keys():
             unit = unit_of(name)
             if is_asked or _is_affected(unit, given):

@@ -8,7 +8,7 @@ from hipport.project.inheritance import family_of, heirs
 from hipport.project.neighbours import SearchPath
 from hipport.rules.analysis.native import is_native_hip, is_plainly_cuda
 from hipport.rules.analysis.references import references
-from hipport.rules.unit import Unit
+from hipport.rules.unit import Inherited, Unit
 from hipport.settings import Settings
 from hipport.text.findings import Severity, finding_at
 from hipport.text.source import STDIN, Source
@@ -19,10 +19,11 @@ def port_reachable(
 ) -> list[Ported]:
     """The results include their helpers as `<hipport_compat/NAME>`."""
     search = SearchPath(include_dirs, settings, "<")
+    context = search.context._replace(as_cuda=as_cuda, inherited=Inherited(meets_clang=True))
     results: dict[Path, Ported] = {}
     units: dict[str, Unit] = {}
     for source in sources:
-        for unit in _to_port(Unit(source, search.context._replace(as_cuda=as_cuda))):
+        for unit in _to_port(Unit(source, context)):
             path = Path(unit.source.path).resolve()
             if path not in results:
                 results[path] = _warned(_ported(unit), _computed_includes(unit), settings)

@@ -30,9 +30,10 @@ from typing import NamedTuple
 
 from hipport.rules.analysis.braces import Braced, braced_type
 from hipport.rules.analysis.functions import replacements
-from hipport.rules.analysis.references import compiled_for_device
+from hipport.rules.analysis.references import compiled_for_device, includes_cuda
+from hipport.rules.analysis.types import meanings, type_parameters
 from hipport.rules.analysis.variables import head_of, variable_at
-from hipport.rules.analysis.vector_types import certain_width, has_vectors, meanings, vectors_of
+from hipport.rules.analysis.vector_types import certain_width, has_vectors, vectors_of
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span
@@ -52,19 +53,15 @@ class _Braces(NamedTuple):
 
 def check(unit: Unit) -> Iterator[Finding]:
     code = unit.code
-    is_cuda = unit.analysis(compiled_for_device) or any(unit.database.header(item.path) for item in code.includes)
+    is_cuda = unit.analysis(compiled_for_device) or includes_cuda(unit)
     for token in code.occurrences(b"dim3") if is_cuda else ():
         braces = code.match(rb"\s*(?:\w+\s*=?\s*)?\{([^{};]*)\}", token.end)
         if braces and not re.fullmatch(rb"[\d\s,uU]*", braces[1]):
             yield unit.ported(token.start, "nvcc lets these braces narrow", needs=["dialect.h"])
-    if (is_cuda or unit.context.inherited.vectors or unit.visible.any(_includes_cuda)) and not unit.is_c:
+    if (is_cuda or unit.context.inherited.vectors or unit.visible.any(includes_cuda)) and not unit.is_c:
         for item in _innermost_braces(unit) if has_vectors(unit) else ():
             if not unit.visible.has(_classes, head_of(item.target.type)):
                 yield from _elements(unit, item) if item.target.rank else _components(unit, item)
-
-
-def _includes_cuda(unit: Unit) -> bool:
-    return any(unit.database.header(item.path) for item in unit.code.includes if item not in unit.project_includes)
 
 
 def _classes(unit: Unit) -> set[bytes]:
@@ -125,14 +122,9 @@ def _is_copy(unit: Unit, braces: _Braces) -> bool:
     return found is not None and found[1].type == braces.target.type
 
 
-def _type_parameters(unit: Unit) -> set[bytes]:
-    found = unit.code.find(rb"[<,]\s*(?:class|typename)\s+(\w+)\s*[,>=]") if b"template" in unit.code.words else ()
-    return {match[1] for match in found}
-
-
 def _is_open(unit: Unit, target: Braced) -> bool:
     """Whether a template's or a macro's argument, or an expression, chooses the type."""
-    parameters = unit.analysis(_type_parameters)
+    parameters = type_parameters(unit)
     return any(
         text in parameters
         or text in unit.analysis(_macro_parameters)
@@ -148,7 +140,7 @@ def _macro_parameters(unit: Unit) -> set[bytes]:
 
 def awaits_vectors(unit: Unit) -> bool:
     """Whether a header would be ported differently if its includers used vectors."""
-    if not unit.analysis(_type_parameters) or has_vectors(unit):
+    if not type_parameters(unit) or has_vectors(unit):
         return False
     return any(len(item.values) == 1 and _is_open(unit, item.target) for item in _innermost_braces(unit))
 

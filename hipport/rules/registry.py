@@ -14,6 +14,7 @@ _MODULES = (
     "torch_min_max",
     "device_address",
     "brace_initialiser",
+    "argument_order",
     "index_value",
     "shared_initialiser",
     "qualifier_mismatch",

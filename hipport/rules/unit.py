@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import or_
 from typing import NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
 
 from hipport.compat.headers import inlined_spans
@@ -45,9 +46,11 @@ class Inherited(NamedTuple):
     """Other names for such namespaces, with what they stand for."""
     vectors: frozenset[bytes] = frozenset()
     """The vector types that are in use, under CUDA's names and the project's."""
+    meets_clang: bool = False
+    """hipcc compiles the file's host code."""
 
     def joined(self, other: "Inherited") -> "Inherited":
-        return Inherited(self.opened | other.opened, self.aliases | other.aliases, self.vectors | other.vectors)
+        return Inherited(*map(or_, self, other))
 
 
 class Context(NamedTuple):

@@ -134,10 +134,10 @@ def depends_on_level(unit: Unit, line: Directive) -> bool:
     Asking only whether `__CUDA_ARCH__` is defined tells the two passes apart, and does not count.
     """
     text = condition_text(unit.code, line)
-    return any(_compares_level(source, text) for source in unit.analysis(_with_includers))
+    return any(_compares_level(source, text) for source in unit.analysis(with_includers))
 
 
-def _with_includers(unit: Unit) -> list[Unit]:
+def with_includers(unit: Unit) -> list[Unit]:
     """A source and the nearest of the files whose macros it may be given."""
     found = {unit.source.path: unit}
     pending = [unit]
@@ -198,7 +198,7 @@ def unseen(unit: Unit) -> Spans:
     """Code that an AMD build compiles neither for the device nor for the host, so its hazards are none."""
     on_device = unit.analysis(taken_on_device)
     if False not in on_device.values() or not any(
-        source.visible.any(_tells_passes_apart) for source in unit.analysis(_with_includers)
+        source.visible.any(_tells_passes_apart) for source in unit.analysis(with_includers)
     ):
         return skipped(unit.code, on_device)
     host_skips = unit.analysis(skipped_on_host)

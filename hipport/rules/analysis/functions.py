@@ -1,7 +1,7 @@
 """The project's functions by name, which side each runs on, and which of them host code calls."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from hipport.syntax.spans import Spans
 
 _MOST_OVERLOADS = 16
 _MOST_FOLLOWED = 64
+_PLAIN = frozenset(b"__host__ __device__ __global__ __forceinline__ __inline__ __launch_bounds__".split())
 
 
 class Located(NamedTuple):
@@ -42,6 +43,15 @@ def replacements(unit: Unit, name: bytes) -> Iterator[Replacement]:
     return islice((value for value in values if isinstance(value, Replacement)), _MOST_OVERLOADS)
 
 
+def substituted(macro: Replacement, arguments: Sequence[bytes]) -> bytes:
+    names = re.findall(rb"\w+|\.\.\.", macro.parameters or b"")
+    given = dict(zip(names, arguments, strict=False))
+    if names[-1:] == [b"..."]:
+        given[b"__VA_ARGS__"] = b", ".join(arguments[len(names) - 1 :])
+    body = re.sub(rb"(?<!#)#\s*\w+", b"0", re.sub(rb"\s*##\s*", b"\0", macro.body))
+    return re.sub(rb"\w+", lambda word: given.get(word[0], word[0]), body).replace(b"\0", b"")
+
+
 def with_macros(unit: Unit, words: frozenset[bytes]) -> set[bytes]:
     """Some words, and those that the macros among them stand for."""
     found, pending = set(words), list(words)
@@ -52,18 +62,25 @@ def with_macros(unit: Unit, words: frozenset[bytes]) -> set[bytes]:
     return found
 
 
-def _spaces(unit: Unit, function: Function) -> set[bytes]:
-    words = unit.analysis_of(with_macros, function.qualifiers)
-    spaces = words & {b"__host__", b"__device__", b"__global__"}
-    return spaces or {b"__device__" if unit.scopes.runs_on_device(function) else b"__host__"}
+def spaces(unit: Unit, function: Function) -> set[bytes]:
+    hides = function.may_hide_qualifiers or any(word.startswith(b"_") for word in function.qualifiers - _PLAIN)
+    words = unit.analysis_of(with_macros, function.qualifiers) if hides else set(function.qualifiers)
+    said = words & {b"__host__", b"__device__", b"__global__"}
+    return said or {b"__device__" if unit.scopes.runs_on_device(function) else b"__host__"}
 
 
 def is_host_only(unit: Unit, function: Function) -> bool:
-    return _spaces(unit, function) == {b"__host__"}
+    return spaces(unit, function) == {b"__host__"}
+
+
+def is_device_only(unit: Unit, function: Function) -> bool:
+    if b"__host__" in function.qualifiers:
+        return False
+    return function.is_kernel or b"__host__" not in spaces(unit, function)
 
 
 def is_for_both(unit: Unit, function: Function) -> bool:
-    return _spaces(unit, function) == {b"__host__", b"__device__"}
+    return spaces(unit, function) == {b"__host__", b"__device__"}
 
 
 def _device_lambdas(unit: Unit) -> Iterator[Span]:

@@ -38,6 +38,17 @@ def _mentions_cuda(unit: Unit) -> bool:
     return any(not item.row.is_generic for item in unit.analysis(all_references))
 
 
+def includes_cuda(unit: Unit) -> bool:
+    return any(unit.database.header(item.path) for item in unit.code.includes if item not in unit.project_includes)
+
+
+def meets_clang(unit: Unit) -> bool:
+    """Whether hipcc may compile a source's host code, where nvcc had g++ do that."""
+    if unit.is_cuda_file or unit.context.inherited.meets_clang or unit.analysis(compiled_for_device):
+        return True
+    return unit.visible.any(includes_cuda)
+
+
 def compiled_for_device(unit: Unit) -> bool:
     """Whether a source is CUDA for the GPU compiler, as opposed to host code or no CUDA at all."""
     path = unit.source.path

@@ -103,10 +103,9 @@ def _by_name(variables: Iterator[Variable]) -> dict[bytes, list[Variable]]:
     return found
 
 
-def local_variables(unit: Unit, function: Function) -> dict[bytes, list[Variable]]:
-    """With the parameters, and those of the function's lambdas."""
-    span = function.parameters[0] - 1, function.body[1]
-    return _by_name(_declared(unit.code, unit.code.statements, span, function.parameters))
+def local_variables(unit: Unit, parameters: Span, body: Span) -> dict[bytes, list[Variable]]:
+    """Those of a function or a lambda, with its parameters and those of its lambdas."""
+    return _by_name(_declared(unit.code, unit.code.statements, (parameters[0] - 1, body[1]), parameters))
 
 
 def _in_macro(unit: Unit, span: Span) -> dict[bytes, list[Variable]]:
@@ -163,7 +162,7 @@ def local_variable(unit: Unit, name: bytes, offset: int) -> Variable | None:
     if macro := unit.code.macro_at(offset):
         declared = unit.analysis_of(_in_macro, (macro.body, macro.end)).get(name, [])
     elif function := unit.scopes.function_at(offset):
-        declared = unit.analysis_of(local_variables, function).get(name, [])
+        declared = unit.analysis_of(local_variables, function.parameters, function.body).get(name, [])
     else:
         return None
     index = bisect_right(declared, offset, key=lambda item: item.name.start)

@@ -1,0 +1,127 @@
+"""The places in host code where the order of operands matters, found without reading most statements."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+
+from hipport.rules.analysis import generators
+from hipport.rules.analysis.effects import Clash, advances_state, clashes_in
+from hipport.rules.analysis.functions import (
+    functions_named,
+    is_device_only,
+    never_on_host,
+    replacements,
+    with_macros,
+)
+from hipport.rules.analysis.macros import changed_macros
+from hipport.rules.unit import Unit
+from hipport.syntax.code import Token
+from hipport.syntax.lexer import Span, pattern_for
+
+_LONGEST_STATEMENT = 2048
+_LIBRARY = frozenset((*generators.SHARED_STATE, *generators.STATE_ARGUMENT, b"fetch_add", *generators.DISTRIBUTIONS))
+
+
+def clashes(unit: Unit) -> list[Clash]:
+    """Only statements that have several operands, and something in them that may change, are read."""
+    text = unit.code.statements
+    found: list[Clash] = []
+    done = 0
+    for name, offset in sorted(_suspects(unit), key=attrgetter("start")):
+        if offset < done or text[offset] == ord(" "):
+            continue
+        function = unit.scopes.function_at(offset)
+        if function and (is_device_only(unit, function) or offset < function.parameters[1]):
+            continue
+        span = _statement(unit, offset)
+        if _has_rival(unit, span, Token(name, offset)) and (not name or unit.analysis_of(_may_change, name)):
+            found += clashes_in(unit, span)
+            done = span[1]
+    return [clash for clash in found if clash.start not in unit.analysis(never_on_host)]
+
+
+def _suspect_names(unit: Unit) -> set[bytes]:
+    words = unit.code.words
+    names = unit.visible.among(generators.candidates, words) | unit.visible.among(_suspect_macros, words)
+    return names | (words & _LIBRARY) | (set() if words.isdisjoint(generators.STREAMS) else generators.STREAM_METHODS)
+
+
+def _suspects(unit: Unit) -> Iterator[Token]:
+    """Names, and with no text the places of `++` and `--`."""
+    code = unit.code
+    yield from code.occurrences(*unit.analysis(_suspect_names))
+    for step in (rb"\+\+(?![\w\s]*\)\s*[{\n])", rb"--(?![\w\s]*\)\s*[{\n])"):  # not a loop's
+        yield from (Token(b"", match.start()) for match in pattern_for(step).finditer(code.statements))
+
+
+def _suspect_macros(unit: Unit) -> set[bytes]:
+    """Those that call or step something."""
+    text, found = unit.code.text, set()
+    for macro in unit.code.macros:
+        body = text[macro.body : macro.end]
+        if b";" not in body and (b"++" in body or b"--" in body or pattern_for(rb"\w\s*\(").search(body)):
+            found.add(macro.name)
+    return found
+
+
+def _may_change(unit: Unit, name: bytes) -> bool:
+    if not unit.visible.has(changed_macros, name):
+        return advances_state(unit, name)
+    if any(b"++" in macro.body or b"--" in macro.body for macro in replacements(unit, name)):
+        return True
+    words = with_macros(unit, frozenset((name,)))
+    called = unit.visible.among(generators.candidates, words)
+    return not _LIBRARY.isdisjoint(words) or any(advances_state(unit, word) for word in called)
+
+
+def _statement(unit: Unit, offset: int) -> Span:
+    """With the braces of initialisers in it."""
+    code, text = unit.code, unit.code.statements
+    start = end = offset
+    while True:
+        first = max(start - _LONGEST_STATEMENT, 0)
+        start = max(text.rfind(mark, first, start) for mark in b";{}") + 1 or first
+        stop = pattern_for(rb"[;{}]").search(text, end, end + _LONGEST_STATEMENT)
+        end = stop.start() if stop else min(end + _LONGEST_STATEMENT, len(text))
+        if text.count(b"(", start, end) > text.count(b")", start, end) and text[end : end + 1] == b"{":
+            end = max(code.pairs.get(end, end), end) + 1
+        elif text.count(b"(", start, end) < text.count(b")", start, end) and text[start - 1 : start] == b"}":
+            start = min(code.pairs.get(start - 1, start - 1), start - 1)
+        else:
+            return start, end
+        if end - start > _LONGEST_STATEMENT:
+            return start, min(end, len(text))
+
+
+def _has_rival(unit: Unit, statement: Span, suspect: Token) -> bool:
+    """Whether a suspect is one of several operands, and another may have to do with it."""
+    code, text = unit.code, unit.code.statements
+    if unit.visible.has(_suspect_macros, suspect.text) and unit.analysis_of(_makes_call, suspect.text):
+        return True
+    first, last = statement
+    is_listed = text.count(b"(", first, suspect.start) > text.count(b")", first, suspect.start)
+    if is_listed and text.find(b",", first, last) >= 0:
+        first = text.find(b"(", first, last)
+    elif not suspect.text or not pattern_for(rb"\)\s*[-+*/][^,]*\(").search(text, first, last):
+        return False
+    lead = pattern_for(rb"[\w.>\]\[)*-]*").match(text[first : suspect.start][::-1])
+    trail = pattern_for(rb"[-+]*\w*\s*(\()?").match(text, suspect.start)
+    start = suspect.start - (lead.end() if lead else 0)
+    end = (code.pairs.get(trail.start(1), last) if trail[1] else trail.end()) if trail else suspect.end
+    others = code.words_in(first, start) | code.words_in(end, last)
+    shared = {word for word in others & code.words_in(start, end) if not word[:1].isdigit()}
+    if shared or not others.isdisjoint(unit.analysis(_suspect_names)):
+        return True
+    return bool(suspect.text) and not others.isdisjoint(unit.analysis_of(_stepped_by, suspect.text))
+
+
+def _makes_call(unit: Unit, name: bytes) -> bool:
+    """Whether a macro has a list of arguments of its own."""
+    return any(b"," in macro.body for macro in replacements(unit, name))
+
+
+def _stepped_by(unit: Unit, name: bytes) -> set[bytes]:
+    """The variables that the short functions of a name update themselves."""
+    bodies = ((holder.code, item.body) for holder, item in functions_named(unit, name))
+    short = ((code, body) for code, body in bodies if body[1] - body[0] < _LONGEST_STATEMENT)
+    step = rb"(?:\+\+|--)\s*(\w+)|\b(\w++)\s*(?:\+\+|--|[-+*/^|&%]?=(?!=))"
+    return {match[1] or match[2] for code, body in short for match in code.find(step, body)}

@@ -1,0 +1,126 @@
+"""Arguments in host code whose values depend on the order in which they are evaluated.
+
+C++ leaves that order open. g++, which compiles host code for nvcc, goes from right to left on x86-64, and hipcc from
+left to right. So a call gets other values if one argument advances what another reads: a random generator, a stream, an
+index or a counter, directly or in the project's functions, methods, lambdas and macros.
+
+```cuda
+points[i] = make_float3(rand(), rand(), rand());
+```
+
+becomes
+
+```cpp
+points[i] = HIPPORT_RIGHT_TO_LEFT(make_float3, rand(), rand(), rand());
+```
+
+Where that would not be exact, there is a warning: give each value a variable first. This holds for launches, overloaded
+operators, calls that a macro makes, `f(i, i++)`, C, code outside functions, and `__host__ __device__` functions that
+host code calls. Kernels, braces and `<<` go from left to right under both compilers.
+
+A function that another source defines counts only if its name suggests a generator. A host file with no sign of CUDA is
+read only by `hipport cc`, `run` and `verify`, which know that hipcc compiles it. If the original was built for an Arm
+host, g++ may have gone from left to right: turn this rule off with `// hipport: off` around the call.
+"""
+
+import re
+from collections.abc import Iterator
+
+from hipport.rules.analysis.clashes import clashes
+from hipport.rules.analysis.effects import Clash
+from hipport.rules.analysis.functions import (
+    Located,
+    functions_for_both,
+    functions_named,
+    host_calls_reaching,
+    host_function_at,
+    is_for_both,
+    replacements,
+)
+from hipport.rules.analysis.references import meets_clang
+from hipport.rules.analysis.variables import local_variable
+from hipport.rules.rule import Rule
+from hipport.rules.unit import Unit
+from hipport.syntax.lexer import Span
+from hipport.text.edits import Edit
+from hipport.text.findings import Finding
+
+_MACRO = "HIPPORT_RIGHT_TO_LEFT"
+_MOST_ARGUMENTS = 9
+_ADVICE = "g++ evaluates them from right to left and hipcc from left to right, so give each a variable first"
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    if not meets_clang(unit):
+        return
+    for clash in unit.analysis(clashes):
+        function = unit.scopes.function_at(clash.start)
+        if function and is_for_both(unit, function):
+            continue
+        if edits := _repair(unit, clash):
+            message = "these arguments depend on their order, and are evaluated from right to left as by g++"
+            yield unit.note(clash.start, message, *edits, needs=["argument_order.h"])
+        else:
+            yield unit.warning(clash.start, f"the values of these operands depend on their order; {_ADVICE}")
+    if unit.visible.any(_functions_for_both_sides):
+        for use, (_, function) in host_calls_reaching(unit, _has_clash):
+            name = function.name.text.decode()
+            yield unit.warning(
+                use.start, f"{name} has operands whose values depend on their order; on the host {_ADVICE}"
+            )
+
+
+def depends_on_order(unit: Unit) -> bool:
+    return bool(unit.analysis(clashes))
+
+
+def _functions_for_both_sides(unit: Unit) -> set[int]:
+    """The starts of those that have a clash."""
+    found = unit.analysis(clashes) if functions_for_both(unit) else ()
+    functions = (unit.scopes.function_at(clash.start) for clash in found)
+    return {function.start for function in functions if function and is_for_both(unit, function)}
+
+
+def _has_clash(located: Located) -> bool:
+    return located.function.start in located.unit.analysis(_functions_for_both_sides)
+
+
+def _repair(unit: Unit, clash: Clash) -> list[Edit]:
+    code, opening = unit.code, clash.opening
+    function = host_function_at(unit, clash.start)
+    if opening is None or unit.is_c or not clash.is_by_value or len(clash.operands) > _MOST_ARGUMENTS:
+        return []
+    closing = code.pairs.get(opening, opening)
+    callee = code.text[clash.start : opening].strip()
+    if not function or clash.start < function.body[0] or code.text[opening:closing] != code.statements[opening:closing]:
+        return []
+    if not re.fullmatch(rb"[\w:]+(?:(?:\.|->)\w+|\[\w+\])*(?:<[\w\s:*]*>)?", callee) or any(replacements(unit, callee)):
+        return []
+    if not all(_can_be_passed_on(unit, callee, index, span) for index, span in enumerate(clash.operands)):
+        return []
+    variable = local_variable(unit, callee, clash.start)
+    if variable and variable.name.start == clash.start:
+        return [unit.insert(opening + 1, f"{_MACRO}(decltype({callee.decode()}), "), unit.insert(closing, ")")]
+    before = code.before(clash.start)
+    if before.text in (b".", b"->", b"::", b"template", b"typename") or code.before(opening).text == b"]":
+        return []
+    start = before.start if before.text == b"new" else clash.start
+    return [unit.insert(start, f"{_MACRO}("), unit.replace(opening, opening + 1, ", ")]
+
+
+def _can_be_passed_on(unit: Unit, callee: bytes, index: int, span: Span) -> bool:
+    """Whether an argument is one to the preprocessor too, and means the same through a reference."""
+    text, count = unit.code.text[slice(*span)], 1
+    while count:
+        text, count = re.subn(rb"\([^()]*\)", b"", text)
+    if b"," in text or text.startswith(b"{") or text.endswith(b"...") or text == b"NULL":
+        return False
+    if text != b"0" or (callee.startswith(b"make_") and b"<" not in callee):
+        return True
+    lists = [(holder, holder.code.split(*item.parameters)) for holder, item in functions_named(unit, callee)]
+    return bool(lists) and not any(
+        b"*" in to.code.text[slice(*spans[index])] for to, spans in lists if index < len(spans)
+    )
+
+
+RULE = Rule("argument-order", check, __doc__)
