@@ -62,11 +62,12 @@ def with_macros(unit: Unit, words: frozenset[bytes]) -> set[bytes]:
     return found
 
 
-def spaces(unit: Unit, function: Function) -> set[bytes]:
+def spaces(unit: Unit, function: Function, holder: Unit | None = None) -> set[bytes]:
+    """Where a function runs. `holder` has its text, if that is what a macro has made."""
     hides = function.may_hide_qualifiers or any(word.startswith(b"_") for word in function.qualifiers - _PLAIN)
     words = unit.analysis_of(with_macros, function.qualifiers) if hides else set(function.qualifiers)
     said = words & {b"__host__", b"__device__", b"__global__"}
-    return said or {b"__device__" if unit.scopes.runs_on_device(function) else b"__host__"}
+    return said or {b"__device__" if (holder or unit).scopes.runs_on_device(function) else b"__host__"}
 
 
 def is_host_only(unit: Unit, function: Function) -> bool:

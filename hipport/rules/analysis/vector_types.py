@@ -6,6 +6,13 @@ from hipport.rules.unit import Unit
 _SPELLINGS = frozenset((*WIDTHS, *(b"make_" + name for name in WIDTHS)))
 
 
+def plain_name(vector: bytes) -> bytes:
+    """The one of a type's names that CUDA and HIP share."""
+    if vector in WIDTHS and b"Complex" in vector:
+        return b"double2" if b"Double" in vector else b"float2"
+    return vector.partition(b"_")[0] if vector in WIDTHS else vector
+
+
 def names_vectors(unit: Unit) -> bool:
     return not unit.code.words.isdisjoint(_SPELLINGS)
 
