@@ -55,7 +55,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         return
     for clash in unit.analysis(clashes):
         function = unit.scopes.function_at(clash.start)
-        if function and is_for_both(unit, function):
+        if (function and is_for_both(unit, function)) or unit.code.text.startswith(_MACRO.encode(), clash.start):
             continue
         if edits := _repair(unit, clash):
             message = "these arguments depend on their order, and are evaluated from right to left as by g++"

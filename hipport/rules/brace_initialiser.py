@@ -36,11 +36,12 @@ from hipport.rules.analysis.variables import head_of, variable_at
 from hipport.rules.analysis.vector_types import certain_width, has_vectors, vectors_of
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
-from hipport.syntax.lexer import Span
+from hipport.syntax.lexer import Span, pattern_for
 from hipport.text.findings import Finding
 
 _NUMBER = rb"[-+]?\s*\.?\d[\w.]*(?:(?<=[eE])[-+]\w+)?"
 _ZERO = rb"0[0.fFuUlL]*|\.0+[fF]?|nullptr|NULL|false"
+_OPAQUE = rb"\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced"
 _MESSAGE = "CUDA makes the components zero that these braces leave out"
 
 
@@ -73,10 +74,11 @@ def _classes(unit: Unit) -> set[bytes]:
 def _innermost_braces(unit: Unit) -> Iterator[_Braces]:
     code = unit.code
     for match in code.find(rb"\{\s*+([^{};#\"]++)\}"):
-        is_opaque = re.search(rb"\.\.\.|__VA_ARGS__|^\.[a-z]|^hipport\s*::\s*braced", match[1])
-        if not is_opaque and match.start() in code.pairs and (target := braced_type(unit, match.start())):
-            values = [span for span in code.split(*match.span(1)) if span[0] < span[1]]
-            yield from [_Braces(match.start(), match.end() - 1, values, target)] if values else ()
+        is_opaque = pattern_for(_OPAQUE).search(match[1])
+        values = [] if is_opaque else [span for span in code.split(*match.span(1)) if span[0] < span[1]]
+        may_lack_some = 0 < len(values) < 4 or (values and not re.search(rb"(?<![\w.])[A-Za-z_]", match[1]))
+        if may_lack_some and match.start() in code.pairs and (target := braced_type(unit, match.start())):
+            yield _Braces(match.start(), match.end() - 1, values, target)
 
 
 def _elements(unit: Unit, braces: _Braces) -> Iterator[Finding]:

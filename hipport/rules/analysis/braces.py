@@ -20,6 +20,10 @@ from hipport.syntax.code import Code, Token
 
 _DEEPEST = 8
 _NO_TYPES = frozenset(b"else do try const noexcept mutable override struct class union enum namespace".split())
+_PLAIN_TYPES = frozenset(b"bool char short int long unsigned float double size_t dim3".split())
+"""A declaration with one of these need not be read."""
+_LEADS = (b"return", b"(", b"=", b"{", b"::", b"")
+"""What comes before a value, and never before a variable that braces initialise."""
 _CONTAINERS = (b"vector", b"host_vector", b"device_vector", b"initializer_list", b"deque", b"list")
 
 
@@ -44,8 +48,11 @@ def braced_type(unit: Unit, opening: int, depth: int = 0) -> Braced | None:
         return _assigned(unit, before, depth)
     if before.text in _NO_TYPES or not (before.is_name or before.text in (b">", b")")):
         return None
-    if before.is_name and (found := variable_at(unit, before.text, before.start)):
-        is_initialiser = code.before(before.start).text in (b":", b",") and found[1].owner
+    earlier = code.before(before.start).text
+    if earlier in _PLAIN_TYPES or earlier in (b"struct", b"class", b"union", b"enum"):
+        return None
+    if before.is_name and earlier not in _LEADS and (found := variable_at(unit, before.text, before.start)):
+        is_initialiser = earlier in (b":", b",") and found[1].owner
         if found[1].name == before or is_initialiser:
             return _of_variable(found[1], before.text)
     start = _type_start(code, before)
@@ -72,6 +79,8 @@ def _assigned(unit: Unit, last: Token, depth: int) -> Braced | None:
     while last.text == b"]" and last.start in code.pairs:
         last, subscripts = code.before(code.pairs[last.start]), subscripts + 1
     before = code.before(last.start)
+    if before.text in _PLAIN_TYPES:
+        return None
     if before.text in (b".", b"->"):
         whole = _owner(unit, before, depth) if depth < _DEEPEST else None
         found = member_of(unit, head_of(whole.type), last.text) if whole else None
@@ -168,7 +177,9 @@ def _argument(unit: Unit, callee: Token, index: int) -> Braced | None:
         owner = _owner(unit, code.before(callee.start), 0)
         element = re.search(rb"vector\s*<\s*(\w+)\s*>", owner.type) if owner else None
         return Braced(element[1]) if element else None
-    found = variable_at(unit, callee.text, callee.start) if callee.is_name else None
+    lead = code.before(callee.start)
+    is_declared = callee.is_name and (lead.is_name or lead.text in (b">", b","))
+    found = variable_at(unit, callee.text, callee.start) if is_declared else None
     overloads = list(functions_named(unit, callee.text))
     if found and found[1].name == callee and not overloads:
         overloads = list(functions_named(unit, found[1].type_name))

@@ -10,14 +10,14 @@ from hipport.rules.analysis.functions import (
     is_device_only,
     never_on_host,
     replacements,
-    with_macros,
 )
-from hipport.rules.analysis.macros import changed_macros
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
 from hipport.syntax.lexer import Span, pattern_for
 
 _LONGEST_STATEMENT = 2048
+_DEEPEST_MACRO = 4
+_MOST_SUSPECTS = 16
 _LIBRARY = frozenset((*generators.SHARED_STATE, *generators.STATE_ARGUMENT, b"fetch_add", *generators.DISTRIBUTIONS))
 
 
@@ -27,13 +27,16 @@ def clashes(unit: Unit) -> list[Clash]:
     found: list[Clash] = []
     done = 0
     for name, offset in sorted(_suspects(unit), key=attrgetter("start")):
-        if offset < done or text[offset] == ord(" "):
+        if (
+            offset < done
+            or text[offset] == ord(" ")
+            or not _has_rival(unit, span := _statement(unit, offset), Token(name, offset))
+        ):
             continue
         function = unit.scopes.function_at(offset)
         if function and (is_device_only(unit, function) or offset < function.parameters[1]):
             continue
-        span = _statement(unit, offset)
-        if _has_rival(unit, span, Token(name, offset)) and (not name or unit.analysis_of(_may_change, name)):
+        if not name or unit.analysis_of(_may_change, name):
             found += clashes_in(unit, span)
             done = span[1]
     return [clash for clash in found if clash.start not in unit.analysis(never_on_host)]
@@ -41,7 +44,8 @@ def clashes(unit: Unit) -> list[Clash]:
 
 def _suspect_names(unit: Unit) -> set[bytes]:
     words = unit.code.words
-    names = unit.visible.among(generators.candidates, words) | unit.visible.among(_suspect_macros, words)
+    names = unit.visible.among(generators.candidates, words)
+    names |= {name for name in unit.visible.among(_suspect_macros, words) if _suspects_in(unit, name)}
     return names | (words & _LIBRARY) | (set() if words.isdisjoint(generators.STREAMS) else generators.STREAM_METHODS)
 
 
@@ -63,14 +67,27 @@ def _suspect_macros(unit: Unit) -> set[bytes]:
     return found
 
 
+def _suspects_in(unit: Unit, macro: bytes) -> list[bytes]:
+    return unit.analysis_of(_read_suspects_in, macro, 0)
+
+
+def _read_suspects_in(unit: Unit, macro: bytes, depth: int) -> list[bytes]:
+    """The first few in what a macro becomes. A step has no text."""
+    found: list[bytes] = []
+    for definition in replacements(unit, macro) if depth < _DEEPEST_MACRO else ():
+        for word in pattern_for(rb"[A-Za-z_]\w*|\+\+|--").findall(definition.body):
+            if word in (b"++", b"--"):
+                found.append(b"")
+            elif word in _LIBRARY or unit.visible.has(generators.candidates, word):
+                found.append(word)
+            elif unit.visible.has(_suspect_macros, word):
+                found += unit.analysis_of(_read_suspects_in, word, depth + 1)
+    return found[:_MOST_SUSPECTS]
+
+
 def _may_change(unit: Unit, name: bytes) -> bool:
-    if not unit.visible.has(changed_macros, name):
-        return advances_state(unit, name)
-    if any(b"++" in macro.body or b"--" in macro.body for macro in replacements(unit, name)):
-        return True
-    words = with_macros(unit, frozenset((name,)))
-    called = unit.visible.among(generators.candidates, words)
-    return not _LIBRARY.isdisjoint(words) or any(advances_state(unit, word) for word in called)
+    words = _suspects_in(unit, name) if unit.visible.has(_suspect_macros, name) else [name]
+    return any(advances_state(unit, word) for word in words)
 
 
 def _statement(unit: Unit, offset: int) -> Span:
@@ -79,7 +96,10 @@ def _statement(unit: Unit, offset: int) -> Span:
     start = end = offset
     while True:
         first = max(start - _LONGEST_STATEMENT, 0)
-        start = max(text.rfind(mark, first, start) for mark in b";{}") + 1 or first
+        start = (
+            max(text.rfind(b";", first, start), text.rfind(b"{", first, start), text.rfind(b"}", first, start)) + 1
+            or first
+        )
         stop = pattern_for(rb"[;{}]").search(text, end, end + _LONGEST_STATEMENT)
         end = stop.start() if stop else min(end + _LONGEST_STATEMENT, len(text))
         if text.count(b"(", start, end) > text.count(b")", start, end) and text[end : end + 1] == b"{":
@@ -95,7 +115,7 @@ def _statement(unit: Unit, offset: int) -> Span:
 def _has_rival(unit: Unit, statement: Span, suspect: Token) -> bool:
     """Whether a suspect is one of several operands, and another may have to do with it."""
     code, text = unit.code, unit.code.statements
-    if unit.visible.has(_suspect_macros, suspect.text) and unit.analysis_of(_makes_call, suspect.text):
+    if unit.visible.has(_suspect_macros, suspect.text) and len(_suspects_in(unit, suspect.text)) > 1:
         return True
     first, last = statement
     is_listed = text.count(b"(", first, suspect.start) > text.count(b")", first, suspect.start)
@@ -112,11 +132,6 @@ def _has_rival(unit: Unit, statement: Span, suspect: Token) -> bool:
     if shared or not others.isdisjoint(unit.analysis(_suspect_names)):
         return True
     return bool(suspect.text) and not others.isdisjoint(unit.analysis_of(_stepped_by, suspect.text))
-
-
-def _makes_call(unit: Unit, name: bytes) -> bool:
-    """Whether a macro has a list of arguments of its own."""
-    return any(b"," in macro.body for macro in replacements(unit, name))
 
 
 def _stepped_by(unit: Unit, name: bytes) -> set[bytes]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from hipport.rules.analysis.functions import is_device_only
 from hipport.rules.analysis.types import type_parameters, typedefs
 from hipport.rules.analysis.variables import head_of
 from hipport.rules.unit import Unit
@@ -55,7 +54,7 @@ def _functions(unit: Unit) -> Iterator[bytes]:
         if b"void" in function.qualifiers or function.name.text.startswith(b"operator"):
             continue
         is_known = function.is_defined or sounds_like_generator(function.name.text)
-        if is_known and not is_device_only(unit, function):
+        if is_known and (b"__device__" not in function.qualifiers or b"__host__" in function.qualifiers):
             yield function.name.text
 
 
@@ -71,9 +70,9 @@ def _objects(unit: Unit) -> Iterator[bytes]:
         if name := code.match(rb"[\s&]*(\w+)\s*=\s*(?:\[|[\w:<>]+\s*[({][^;]{0,200}[)}];)", token.end):
             yield name[1]
     if parameters := type_parameters(unit):
-        called = {match[1][::-1] for match in pattern_for(rb"\)\((\w+)").finditer(code.text[::-1])}
-        names = (code.match(_DECLARED, token.end) for token in code.occurrences(*parameters))
-        yield from (name[1] for name in names if name and (name[1] in called or sounds_like_generator(name[1])))
+        declared = (code.match(rb"\s*&*\s*(\w+)\s*[,);]", token.end) for token in code.occurrences(*parameters))
+        names = {name[1] for name in declared if name}
+        yield from (use.text for use in code.occurrences(*names) if code.text[use.end : use.end + 1] == b"(")
 
 
 def _function_classes(unit: Unit) -> set[bytes]:

@@ -116,7 +116,7 @@ def _plain_reference(unit: Unit, token: Token) -> Reference | None:
     row = unit.database.name(token.text)
     if row is None or not _stands_as(unit, token, row):
         return None
-    if row.kind == "macro" and token.start in unit.analysis(native_conditions):
+    if row.kind == "macro" and token.start in unit.analysis(native_conditions) and not _is_either_compiler(unit, token):
         return None
     relevant = unit.analysis(_visible_declarations).get(token.text, set())
     if own := unit.analysis(declarations).get(token.text):
@@ -132,6 +132,15 @@ def _plain_reference(unit: Unit, token: Token) -> Reference | None:
         return None
     overloaded = row.kind == "function" and any(item.how in (How.FUNCTION, How.MACRO) for item in relevant)
     return Reference(token.start, token.end, row, row.is_helper and (overloaded or _has_forwarder(unit, row)))
+
+
+def _is_either_compiler(unit: Unit, token: Token) -> bool:
+    """`defined(__NVCC__) || defined(__HIPCC__)` holds for nvcc's host files, and has to for the port's."""
+    line = unit.code.directive_at(token.start)
+    if token.text != b"__NVCC__" or line is None or unit.is_cuda_file:
+        return False
+    text = unit.code.text[line.rest : line.end]
+    return (b"__HIPCC__" in text or b"__HIP__" in text) and b"&&" not in text and b"!" not in text
 
 
 def _escapes(unit: Unit, token: Token) -> bool:
