@@ -16,6 +16,9 @@ from hipport.syntax.code import Token
 from hipport.syntax.lexer import Span, pattern_for
 
 _LONGEST_STATEMENT = 2048
+_STEPS = (rb"\+\+(?![\w\s]*\)\s*[{\n])", rb"--(?![\w\s]*\)\s*[{\n])", rb"\+=(?=[\w ]*(?:,|\)[;,)]))")
+"""Those that may be in an argument, unlike that of a loop."""
+_STEP = rb"\+\+|--|(?<![=!<>])=(?!=)"
 _DEEPEST_MACRO = 4
 _MOST_SUSPECTS = 16
 _LIBRARY = frozenset((*generators.SHARED_STATE, *generators.STATE_ARGUMENT, b"fetch_add", *generators.DISTRIBUTIONS))
@@ -50,21 +53,17 @@ def _suspect_names(unit: Unit) -> set[bytes]:
 
 
 def _suspects(unit: Unit) -> Iterator[Token]:
-    """Names, and with no text the places of `++` and `--`."""
+    """Names, and with no text the places of steps."""
     code = unit.code
     yield from code.occurrences(*unit.analysis(_suspect_names))
-    for step in (rb"\+\+(?![\w\s]*\)\s*[{\n])", rb"--(?![\w\s]*\)\s*[{\n])"):  # not a loop's
+    for step in _STEPS:
         yield from (Token(b"", match.start()) for match in pattern_for(step).finditer(code.statements))
 
 
 def _suspect_macros(unit: Unit) -> set[bytes]:
     """Those that call or step something."""
-    text, found = unit.code.text, set()
-    for macro in unit.code.macros:
-        body = text[macro.body : macro.end]
-        if b";" not in body and (b"++" in body or b"--" in body or pattern_for(rb"\w\s*\(").search(body)):
-            found.add(macro.name)
-    return found
+    pattern = pattern_for(rb"\w\s*\(|\+\+|--|=")
+    return {macro.name for macro in unit.code.macros if pattern.search(unit.code.text, macro.body, macro.end)}
 
 
 def _suspects_in(unit: Unit, macro: bytes) -> list[bytes]:
@@ -75,10 +74,10 @@ def _read_suspects_in(unit: Unit, macro: bytes, depth: int) -> list[bytes]:
     """The first few in what a macro becomes. A step has no text."""
     found: list[bytes] = []
     for definition in replacements(unit, macro) if depth < _DEEPEST_MACRO else ():
-        for word in pattern_for(rb"[A-Za-z_]\w*|\+\+|--").findall(definition.body):
-            if word in (b"++", b"--"):
-                found.append(b"")
-            elif word in _LIBRARY or unit.visible.has(generators.candidates, word):
+        if b";" not in definition.body:
+            found += (b"" for _ in pattern_for(_STEP).finditer(definition.body))
+        for word in pattern_for(rb"[A-Za-z_]\w*").findall(definition.body):
+            if word in _LIBRARY or unit.visible.has(generators.candidates, word):
                 found.append(word)
             elif unit.visible.has(_suspect_macros, word):
                 found += unit.analysis_of(_read_suspects_in, word, depth + 1)
@@ -123,7 +122,7 @@ def _has_rival(unit: Unit, statement: Span, suspect: Token) -> bool:
         first = text.find(b"(", first, last)
     elif not suspect.text or not pattern_for(rb"\)\s*[-+*/][^,]*\(").search(text, first, last):
         return False
-    lead = pattern_for(rb"[\w.>\]\[)*-]*").match(text[first : suspect.start][::-1])
+    lead = pattern_for(rb"\s*[\w.>\]\[)*-]*").match(text[first : suspect.start][::-1])
     trail = pattern_for(rb"[-+]*\w*\s*(\()?").match(text, suspect.start)
     start = suspect.start - (lead.end() if lead else 0)
     end = (code.pairs.get(trail.start(1), last) if trail[1] else trail.end()) if trail else suspect.end

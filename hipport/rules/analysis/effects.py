@@ -124,6 +124,8 @@ class _Reader:
         self._start = span[0] if self._brackets == 1 else self._start
         run: list[tuple[Span, Effects]] = []
         offset, end = span if self._brackets < _DEEPEST_BRACKET else (0, 0)
+        first = self._next(offset, end)
+        lead = self._next(first.end, end).start if first.text in (b"++", b"--", b"*") else first.start
         while found := pattern_for(_TOKEN).search(self.code.statements, offset, end):
             token, offset = Token(found[0], found.start()), found.end()
             if token.text in b"([{" or (token.is_name and token.text not in _KEYWORDS):
@@ -131,6 +133,9 @@ class _Reader:
                 total.add(operand)
                 total.is_object |= operand.is_object
                 run.append(((token.start, offset), operand))
+                is_whole = not self._next(offset, end).text
+                is_last = is_whole and (token.start == lead or self.code.before(token.start).text in (b":", b","))
+                total.variable = operand.variable if is_last else None
             elif token.text not in _ARITHMETIC and not token.text.lstrip(b".")[:1].isdigit():
                 self._end_run(run)
         self._end_run(run)
@@ -242,6 +247,7 @@ class _Reader:
         if before.text == b"*" and is_unary and after.text not in (b"++", b"--"):
             effects.reads.add(place)
             place, before = (*place, b"*"), code.before(before.start)
+        effects.variable = place
         is_stepped = code.statements[max(before.end - 2, 0) : before.end] in (b"++", b"--")
         lead = code.before(before.start - 1) if is_stepped else before
         stands_alone = lead.text in (b";", b"{", b"}", b"else", b")")
@@ -284,7 +290,7 @@ class _Reader:
         if contested := _contested(operands):
             texts = {self._names.text(span) for span in call.arguments}
             if len(texts) > 1 or call.name not in _SYMMETRIC:
-                is_by_value = not any(self._names.named_by(span) in contested for span in call.arguments)
+                is_by_value = not any(operand.variable in contested for operand in operands)
                 self.clashes.append(Clash(call.first.start, call.arguments, opening, is_by_value))
         for operand in operands:
             effects.add(operand)

@@ -35,7 +35,7 @@ DISTRIBUTIONS = frozenset(
     for name in b"uniform_real uniform_int normal lognormal bernoulli binomial poisson exponential gamma geometric "
     b"discrete cauchy weibull student_t chi_squared".split()
 )
-_DECLARED = rb"\s*(?:<[^;(){}]*?>)?[\s&*]*(\w+)"
+_DECLARED = rb"\s*(?:<[^;{}]{0,200}?>)?[\s&*]*(\w+)"
 
 
 def sounds_like_generator(name: bytes) -> bool:

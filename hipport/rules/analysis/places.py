@@ -21,6 +21,8 @@ class Effects:
         self.reads = set(reads)
         self.is_object = False
         """The value is of a class, so that an operator on it is a call."""
+        self.variable: Place | None = None
+        """What the value is the same object as, if it is no temporary."""
 
     def add(self, other: "Effects") -> None:
         self.changes |= other.changes
@@ -62,12 +64,6 @@ class Names:
         name = found[2].rpartition(b":")[2]
         steps = re.findall(rb"\w+|\*", found[3].replace(b"->", b"*"))
         return (*self.root(name, self.variable(name, span[0])), *steps, *filter(None, [found[1]]))
-
-    def named_by(self, span: Span) -> Place | None:
-        """The variable that an argument is, perhaps after a change."""
-        found = pattern_for(rb"(?:\+\+|--)?\s*(%s)\s*(?:[-+*/%%&|^]?=(?!=).*)?" % _PLACE)
-        whole = found.fullmatch(self.code.statements, *span)
-        return self.place(whole.span(1)) if whole else None
 
     def is_class(self, kinds: set[bytes]) -> bool:
         return any(kind in WIDTHS or kind == b"complex" or self.unit.visible.has(classes, kind) for kind in kinds)
