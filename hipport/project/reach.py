@@ -1,6 +1,7 @@
 """Port sources together with the project headers that they reach, as one compile needs them."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from hipport.porter.sources import Ported, port_unit
@@ -8,10 +9,13 @@ from hipport.project.inheritance import family_of, heirs
 from hipport.project.neighbours import SearchPath
 from hipport.rules.analysis.native import is_native_hip, is_plainly_cuda
 from hipport.rules.analysis.references import references
+from hipport.rules.registry import source_rules
 from hipport.rules.unit import Inherited, Unit
 from hipport.settings import Settings
 from hipport.text.findings import Severity, finding_at
 from hipport.text.source import STDIN, Source
+
+_SILENT_RULES = ("argument-order", "brace-initialiser", "vector-operator")
 
 
 def port_reachable(
@@ -76,16 +80,25 @@ def _risky_headers(unit: Unit) -> list[tuple[int, str]]:
             return [(include.start, f"{inner.source.path} uses {_risky_name(inner)} and {advice}")]
     units = {item.source.path: item for item in unit.visible}
     families = {name: family_of(item, Ported(item.source, b"", [])) for name, item in units.items()}
-    for inner in heirs(families, units.__getitem__):
-        if name := _inherited_name(inner):
-            path = inner.source.path
-            includes = unit.project_includes.items()
-            start = next(
-                item.start for item, header in includes if any(to.source.path == path for to in header.visible)
-            )
+    inheriting = {item.source.path: item for item in heirs(families, units.__getitem__)}
+    for path, inner in (units | inheriting).items():
+        if path in inheriting and (name := _inherited_name(inner)):
             advice = "compile with `hipport cc`, since the filter would not know that when it reads the header alone"
-            return [(start, f"{path} gets {name} from a using-directive or an alias before it; {advice}")]
+            message = f"{path} gets {name} from a using-directive or an alias before it; {advice}"
+        elif path != unit.source.path and (rule := _silent_rule(inner)):
+            message = f"{path} needs a repair by {rule} and is not ported here; compile with `hipport cc`"
+        else:
+            continue
+        includes = unit.project_includes.items()
+        leading = (item for item, header in includes if any(to.source.path == path for to in header.visible))
+        return [(item.start, message) for item in islice(leading, 1)]
     return []
+
+
+def _silent_rule(unit: Unit) -> str | None:
+    """A rule without whose edits a header would compile, and compute other values."""
+    rules = () if is_native_hip(unit) else (rule for rule in source_rules() if rule.name in _SILENT_RULES)
+    return next((rule.name for rule in rules if any(finding.edits for finding in rule.check(unit))), None)
 
 
 def _risky_name(unit: Unit) -> str | None:

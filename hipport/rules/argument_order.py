@@ -19,8 +19,8 @@ operators, calls that a macro makes, `f(i, i++)`, C, code outside functions, and
 host code calls. Kernels, braces and `<<` go from left to right under both compilers.
 
 A function that another source defines counts only if its name suggests a generator. A host file with no sign of CUDA is
-read only by `hipport cc`, `run` and `verify`, which know that hipcc compiles it. If the original was built for an Arm
-host, g++ may have gone from left to right: turn this rule off with `// hipport: off` around the call.
+read only by `hipport cc`, `run` and `verify`, which know that hipcc compiles it. If the original's host compiler went
+from left to right, as clang does, put `// hipport: off` and `// hipport: on` around the call.
 """
 
 import re

@@ -55,9 +55,10 @@ def test_a_header_does_not_get_what_follows_its_include():
     assert "hipport::" not in ported(files, "a.h")
 
 
-def test_the_filter_warns_of_a_header_that_it_would_misread(tmp_path):
-    write_files(tmp_path, {"main.cu": CUB + 'using namespace cub;\n#include "a.h"\n', "a.h": KERNEL % ""})
-    assert "outside-tree" in hipport("main.cu", cwd=tmp_path).stderr
+@pytest.mark.parametrize(("header", "warns"), [(KERNEL % "", True), (SCATTER, True), ("int place(int, int);\n", False)])
+def test_the_filter_warns_of_a_header_that_would_be_wrong_as_it_is(header, warns, tmp_path):
+    write_files(tmp_path, {"main.cu": CUB + 'using namespace cub;\n#include "a.h"\n', "a.h": header})
+    assert ("outside-tree" in hipport("main.cu", cwd=tmp_path).stderr) == warns
 
 
 @pytest.mark.parametrize(
