@@ -16,7 +16,6 @@ from hipport.syntax.spans import Spans
 
 _MOST_OVERLOADS = 16
 _MOST_FOLLOWED = 64
-_PLAIN = frozenset(b"__host__ __device__ __global__ __forceinline__ __inline__ __launch_bounds__".split())
 
 
 class Located(NamedTuple):
@@ -64,8 +63,7 @@ def with_macros(unit: Unit, words: frozenset[bytes]) -> set[bytes]:
 
 def spaces(unit: Unit, function: Function, holder: Unit | None = None) -> set[bytes]:
     """Where a function runs. `holder` has its text, if that is what a macro has made."""
-    hides = function.may_hide_qualifiers or any(word.startswith(b"_") for word in function.qualifiers - _PLAIN)
-    words = unit.analysis_of(with_macros, function.qualifiers) if hides else set(function.qualifiers)
+    words = unit.analysis_of(with_macros, function.qualifiers)
     said = words & {b"__host__", b"__device__", b"__global__"}
     return said or {b"__device__" if (holder or unit).scopes.runs_on_device(function) else b"__host__"}
 
@@ -103,10 +101,14 @@ def host_function_at(unit: Unit, offset: int) -> Function | None:
     return None
 
 
+def _says_host(unit: Unit) -> bool:
+    return b"__host__" in unit.code.words
+
+
 def _functions_for_both(unit: Unit) -> dict[bytes, list[Function]]:
     found: dict[bytes, list[Function]] = {}
-    for function in unit.scopes.definitions:
-        if (b"__host__" in function.qualifiers or function.may_hide_qualifiers) and is_for_both(unit, function):
+    for function in unit.scopes.definitions if unit.visible.any(_says_host) else ():
+        if is_for_both(unit, function):
             found.setdefault(function.name.text, []).append(function)
     return found
 

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from hipport.rules.analysis.functions import replacements, spaces, substituted, with_macros
+from hipport.rules.analysis.macros import changed_macros
 from hipport.rules.analysis.types import WIDTHS, is_scalar, meanings
 from hipport.rules.analysis.variables import return_type
 from hipport.rules.analysis.vector_types import plain_name, vectors_of
@@ -141,10 +142,19 @@ def _read(unit: Unit, holder: Unit) -> Iterator[Operator]:
         operands = [_operand(unit, code.text[slice(*span)], open_types) for span in code.split(*function.parameters)]
         if len(operands) == 2 and operands[0] and operands[1]:
             body = b"".join(code.statements[slice(*function.body)].split())
-            where = b" ".join(sorted(spaces(unit, function, holder), reverse=True))
+            where = _where(unit, function, holder)
             end = function.body[1] + (not function.is_defined)
             result = return_type(holder, function)
             yield Operator(function, symbol[1], (operands[0], operands[1]), body, result, where, end)
+
+
+def _where(unit: Unit, function: Function, holder: Unit) -> bytes:
+    """Both sides, if it is constexpr or its qualifiers may be in a macro that only an includer defines."""
+    found = spaces(unit, function, holder)
+    unknown = (word for word in function.qualifiers if not unit.visible.has(changed_macros, word))
+    if found == {b"__host__"} and any(word == b"constexpr" or (word.isupper() and word[1:]) for word in unknown):
+        found = {*found, b"__device__"}
+    return b" ".join(sorted(found, reverse=True))
 
 
 def _operand(unit: Unit, text: bytes, open_types: list[bytes]) -> Operand | None:
