@@ -113,6 +113,12 @@ def _can_be_passed_on(unit: Unit, callee: bytes, index: int, span: Span) -> bool
     text, count = unit.code.text[slice(*span)], 1
     while count:
         text, count = re.subn(rb"\([^()]*\)", b"", text)
+    if any(
+        b"," in macro.body and macro.parameters is None and b"(" not in macro.body.partition(b",")[0]
+        for word in re.findall(rb"\w+", text)
+        for macro in replacements(unit, word)
+    ):
+        return False
     if b"," in text or text.startswith(b"{") or text.endswith(b"...") or text == b"NULL":
         return False
     if text != b"0" or (callee.startswith(b"make_") and b"<" not in callee):

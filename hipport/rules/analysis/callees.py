@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hipport.rules.analysis import generators
 from hipport.rules.analysis.functions import functions_named, is_device_only
 from hipport.rules.analysis.places import Effects, Names, Place
-from hipport.rules.analysis.types import meanings, type_parameters
+from hipport.rules.analysis.types import classes, meanings, type_parameters
 from hipport.rules.analysis.variables import Variable, class_of, head_of, return_type
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
@@ -56,6 +56,13 @@ def gives_object(names: Names, call: Call) -> bool:
     return names.is_class({head_of(meaning) for text in texts for meaning in meanings(names.unit, text)})
 
 
+def result_of(names: Names, call: Call) -> Place:
+    """A free function that returns a reference or a pointer is taken to give one object. `@` starts a temporary."""
+    found = () if call.is_method else functions_named(names.unit, call.name)
+    is_shared = any(holder.code.before(item.name.start).text in (b"&", b"*") for holder, item in found)
+    return (b"::%s()" % call.name,) if is_shared else (b"@%d" % call.first.start, call.name)
+
+
 def bodies_of(names: Names, call: Call) -> Iterator[tuple[Unit, Body]]:
     if call.calls_variable and call.found:
         holder, variable = call.found
@@ -75,8 +82,11 @@ def bodies_of(names: Names, call: Call) -> Iterator[tuple[Unit, Body]]:
             owner = class_of(holder, function)
             if call.calls_variable:
                 is_meant = owner in call.kinds
+            elif call.is_method:
+                is_meant = bool(owner) and not (is_typed and _rules_out(call))
             else:
-                is_meant = bool(owner) and not (is_typed and _rules_out(call)) if call.is_method else True
+                qualifier = call.first.text.split(b"::")[-2:-1]
+                is_meant = not function.is_member or owner in qualifier or not qualifier
             count = len(holder.code.split(*function.parameters))
             has_defaults = re.search(rb"=|\.\.\.|^\s*void\s*$", holder.code.text[slice(*function.parameters)])
             if is_meant and (count == len(call.arguments) or has_defaults):
@@ -92,6 +102,8 @@ def seen_by_caller(names: Names, call: Call, places: set[Place]) -> Iterator[Pla
     for root, *rest in places:
         if root == b"this" and (call.is_method or call.calls_variable):
             yield (*(call.place[:-1] if call.is_method else call.place), *rest[1:])
+        elif root == b"this" and names.unit.visible.has(classes, call.name):
+            continue  # A constructor's object is new.
         elif not root.isdigit():
             yield (root, *rest)
         elif int(root) < len(call.arguments):
@@ -115,7 +127,7 @@ def add_unread_call(names: Names, call: Call, effects: Effects) -> None:
     elif generators.STATE_ARGUMENT.get(call.name, count) < count:
         given = names.place(call.arguments[generators.STATE_ARGUMENT[call.name]])
         effects.advance(given[:-1] if given[-1] == b"&" else (*given, b"*"))
-    elif count == 1 and call.place[0][2:-2] in generators.DISTRIBUTIONS:  # a temporary
+    elif count == 1 and call.place[-1] in generators.DISTRIBUTIONS:  # a temporary
         effects.advance(names.place(call.arguments[0]))
     elif generators.sounds_like_generator(call.name) and not call.first.text.startswith(b"std::"):
         effects.advance((b"::" + call.name,))

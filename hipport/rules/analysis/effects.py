@@ -16,13 +16,14 @@ from hipport.rules.analysis.callees import (
     add_unread_call,
     bodies_of,
     gives_object,
+    result_of,
     seen_by_caller,
     takes_reference,
 )
 from hipport.rules.analysis.functions import functions_named, replacements, substituted
 from hipport.rules.analysis.places import Effects, Names, Place
 from hipport.rules.analysis.types import is_scalar, meanings
-from hipport.rules.analysis.variables import Variable, head_of, local_variables
+from hipport.rules.analysis.variables import Variable, head_of, local_variables, variable_at
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Code, Token
 from hipport.syntax.lexer import Span, pattern_for
@@ -36,7 +37,7 @@ _MOST_PLACES = 32
 _LONGEST_TEXT = 4096
 _TOKEN = rb"\+\+|--|->|&&|\|\||<<=?|>>=?|[-+*/%&|^=!<>]=|[A-Za-z_]\w*(?:\s*::\s*\w+)*|\.?\d[\w.]*|\S"
 _UPDATES = frozenset(b"+= -= *= /= %= &= |= ^= <<= >>=".split())
-_ARITHMETIC = frozenset(b"+ - * / % ^ | & ++ -- . ->".split())
+_ARITHMETIC = frozenset(b"+ - * / % ^ | & ++ --".split())
 _KEYWORDS = frozenset(
     b"if else while for do switch return case catch new throw const static unsigned int float".split()
 )
@@ -81,10 +82,15 @@ def _summary(unit: Unit, function: Body, depth: int) -> Effects:
         return Effects(shared, shared)
     own = unit.analysis_of(local_variables, *function)
     parameters = unit.code.split(*function.parameters)
-    inner = _Reader(Names(unit, unit.code, own), depth).read((function.statements[0] + 1, function.statements[1] - 1))
+    reader = _Reader(Names(unit, unit.code, own), depth)
+    inner = reader.read((function.statements[0] + 1, function.statements[1] - 1))
 
     def outside(places: set[Place]) -> Iterator[Place]:
         for root, *rest in sorted(places):
+            if root.startswith(b"@") or (
+                root[2:] in reader.in_macros and not variable_at(unit, root[2:], function.statements[0])
+            ):
+                continue
             if any(part.startswith(b"[") and not part[1:].isdigit() for part in rest):
                 continue
             if root not in own:
@@ -117,6 +123,8 @@ class _Reader:
         self._brackets = self._start = 0
         self._known = Effects()
         """All that has been read so far."""
+        self.in_macros: set[bytes] = set()
+        """The words of statements that macros have made, which may declare them."""
 
     def read(self, span: Span) -> Effects:
         total = Effects()
@@ -129,6 +137,8 @@ class _Reader:
         while found := pattern_for(_TOKEN).search(self.code.statements, offset, end):
             token, offset = Token(found[0], found.start()), found.end()
             if token.text in b"([{" or (token.is_name and token.text not in _KEYWORDS):
+                if run and self._is_statement_head(*run[-1], token):
+                    self._end_run(run)
                 operand, offset = self._operand(token, end)
                 total.add(operand)
                 total.is_object |= operand.is_object
@@ -141,6 +151,15 @@ class _Reader:
         self._end_run(run)
         self._brackets -= 1
         return total
+
+    def _is_statement_head(self, span: Span, effects: Effects, following: Token) -> bool:
+        """An operand that no operator follows is that, or a cast."""
+        if self._names.text((span[1], following.start)):
+            return False
+        is_cast = self.code.statements[span[0]] == ord("(") and self.code.before(span[0]).text not in _KEYWORDS - {
+            b"return"
+        }
+        return bool(effects.changes) or not is_cast
 
     def _end_run(self, run: list[tuple[Span, Effects]]) -> None:
         """Both compilers take the operands of a built-in operator from the left."""
@@ -190,6 +209,7 @@ class _Reader:
         anchor = name.start if self._names.anchor < 0 else self._names.anchor
         inner = _Reader(Names(self.unit, Code(Source("", text)), self._names.own, anchor), self._depth + 1)
         effects = inner.read((0, len(text)))
+        self.in_macros |= inner.in_macros | (inner.code.words if b";" in text else set())
         if inner.clashes and len(self.clashes) == earlier:
             self.clashes.append(Clash(name.start, []))
         return effects, past
@@ -220,7 +240,7 @@ class _Reader:
                 arguments = self.code.split(token.end, offset - 1)
                 callee = Call(first, method or name, place, method is not None, kinds, found, arguments)
                 self._call(callee._replace(name=b"", found=None) if is_declared_here else callee, token.start, effects)
-                place, is_value, method, kinds = (b"::%s()" % callee.name,), False, None, set()
+                place, is_value, method, kinds = result_of(self._names, callee), False, None, set()
             else:
                 break
             if len(place) > _DEEPEST_BRACKET:
@@ -260,7 +280,10 @@ class _Reader:
             if after.text != b"=" or place in value.reads or (is_kept and value.reads):
                 effects.changes.add(place)
             effects.add(value)
-            (effects.reads.discard if stands_alone and semicolon >= 0 else effects.reads.add)(place)
+            if stands_alone and semicolon >= 0:
+                effects.reads.discard(place)
+            elif place in effects.changes:
+                effects.reads.add(place)
             effects.is_object = False
             return stop
         if is_stepped or after.text in (b"++", b"--"):
