@@ -19,6 +19,8 @@ _LONGEST_STATEMENT = 2048
 _STEPS = (rb"\+\+(?![\w\s]*\)\s*[{\n])", rb"--(?![\w\s]*\)\s*[{\n])", rb"\+=(?=[\w ]*(?:,|\)[;,)]))")
 """Those that may be in an argument, unlike that of a loop."""
 _STEP = rb"\+\+|--|(?<![=!<>])=(?!=)"
+_USED = rb"\b[A-Za-z_]\w*+(?!(?:\.|->)\w++(?!\s*\())"
+"""A name, unless only a data member of it is wanted."""
 _DEEPEST_MACRO = 4
 _MOST_SUSPECTS = 16
 _LIBRARY = frozenset((*generators.SHARED_STATE, *generators.STATE_ARGUMENT, b"fetch_add", *generators.DISTRIBUTIONS))
@@ -127,7 +129,7 @@ def _has_rival(unit: Unit, statement: Span, suspect: Token) -> bool:
     start = suspect.start - (lead.end() if lead else 0)
     end = (code.pairs.get(trail.start(1), last) if trail[1] else trail.end()) if trail else suspect.end
     others = code.words_in(first, start) | code.words_in(end, last)
-    shared = {word for word in others & code.words_in(start, end) if not word[:1].isdigit()}
+    shared = others.intersection(pattern_for(_USED).findall(text, start, end))
     if shared or not others.isdisjoint(unit.analysis(_suspect_names)):
         return True
     return bool(suspect.text) and not others.isdisjoint(unit.analysis_of(_stepped_by, suspect.text))
