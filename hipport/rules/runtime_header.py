@@ -32,10 +32,6 @@ from hipport.text import suffixes
 from hipport.text.findings import Finding
 from hipport.text.source import STDIN
 
-_OVERLOADED_MATH = (
-    b"sqrt cbrt pow hypot exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh erf erfc "
-    b"floor ceil round trunc rint fabs fmod fmin fmax fma copysign ldexp frexp modf nextafter"
-).split()
 _TRIVIALITY = (b"is_trivial", b"is_trivial_v", b"is_pod", b"is_pod_v")
 _TRIVIAL_VECTORS = "trivial_vectors.h"
 _WITH_THRUST = {
@@ -55,7 +51,6 @@ def check(unit: Unit) -> Iterator[Finding]:
             yield unit.ported(min(uses), "nvcc includes its runtime header unasked, and hipcc does not", needs=[need])
     if unit.analysis(compiled_for_device):
         yield from _needs_of_plain_headers(unit)
-        yield from _host_math(unit)
     if (asked := unit.code.occurrences(*_TRIVIALITY)) and unit.visible.any(_has_built_in_types):
         yield unit.ported(asked[0].start, "CUDA's vector types count as trivial", needs=[_TRIVIAL_VECTORS])
     if includes := unit.code.includes:
@@ -106,16 +101,6 @@ def _is_included_before(unit: Unit, offset: int) -> bool:
         if path == RUNTIME and not include.is_probe and include.start not in unit.code.conditional_spans:
             return include.start < offset
     return False
-
-
-def _host_math(unit: Unit) -> Iterator[Finding]:
-    """Without math.h, host code would compute `sqrt(2.0f)` in double."""
-    for token in unit.code.occurrences(*_OVERLOADED_MATH):
-        if unit.code.after(token.end).text == b"(" and unit.code.before(token.start).text not in (b"::", b".", b"->"):
-            function = unit.scopes.function_at(token.start)
-            if not function or b"__host__" in function.qualifiers or not unit.scopes.runs_on_device(function):
-                yield unit.ported(token.start, "nvcc includes math.h unasked, and hipcc does not", needs=["<math.h>"])
-                return
 
 
 def _plain_needs(unit: Unit) -> set[str]:

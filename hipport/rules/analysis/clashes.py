@@ -78,7 +78,9 @@ def _read_suspects_in(unit: Unit, macro: bytes, depth: int) -> list[bytes]:
     for definition in replacements(unit, macro) if depth < _DEEPEST_MACRO else ():
         if b";" not in definition.body:
             found += (b"" for _ in pattern_for(_STEP).finditer(definition.body))
-        for word in pattern_for(rb"[A-Za-z_]\w*").findall(definition.body):
+        names = pattern_for(rb"[A-Za-z_]\w*")
+        own = {macro, *names.findall(definition.parameters or b"")}
+        for word in (word for word in names.findall(definition.body) if word not in own):
             if word in _LIBRARY or unit.visible.has(generators.candidates, word):
                 found.append(word)
             elif unit.visible.has(_suspect_macros, word):
