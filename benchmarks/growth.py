@@ -219,7 +219,7 @@ DIRECTIONS = [
     Direction("flow: statements", 3000, kernel("x = x * p[v0 + @] + 1; p[@] = x;\n")),
     Direction("flow: nested ifs", 90, source(HEAD, "if (lane != @) { x += q[@]; __syncthreads();\n", "", "}", "}")),
     Direction("flow: nested loops", 90, source(HEAD, "for (int i@ = 0; i@ < v0; i@++) { x += i@;\n", "", "}", "}")),
-    Direction("flow: terms of a sum", 3000, kernel(" + q[@]", "int n = v0", "; if (n) return; q[0] = 1 << n;")),
+    Direction("flow: terms of a sum", 1000, kernel(" + q[@]", "int n = v0", "; if (n) return; q[0] = 1 << n;")),
     Direction("flow: terms of a test", 2000, kernel(" && lane != @", "if (lane", ") { p[0] = 1; return; }")),
     Direction("flow: chain of choices", 3000, kernel("lane == @ ? @ : ", "q[0] = 1 << (", "0);")),
     Direction("flow: chain of members", 3000, kernel(".f(@)", "x = g()", ";")),

@@ -87,8 +87,8 @@ def scanned(monkeypatch):
 
 @pytest.fixture
 def low_limits(monkeypatch):
-    monkeypatch.setattr(effort, "TO_START", 2000)
-    monkeypatch.setattr(effort, "PER_NODE", 20)
+    monkeypatch.setattr(effort, "TO_START", 1000)
+    monkeypatch.setattr(effort, "PER_NODE", 10)
     monkeypatch.setattr(functions, "_MOST_NODES", 100)
     monkeypatch.setattr(macros, "_MOST_TOKENS", 100)
     monkeypatch.setattr(macros, "_DEEPEST", 8)

@@ -4,7 +4,7 @@ Some shapes cost the square of their size, or more: many ways out of a loop that
 labels, lambdas that each call the one before twice. Whatever goes over something a second time pays for it here.
 """
 
-PER_NODE = 100
+PER_NODE = 40
 """What each node of a function's own tree allows. A unit is about the time that it takes to copy one item."""
 TO_START = 1_000_000
 TERM = 10

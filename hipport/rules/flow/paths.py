@@ -101,8 +101,8 @@ class Paths:
 
     def go_to(self, junction: Junction) -> None:
         if self.frontier:
-            self.spend(len(self.journal) - junction.mark + len(self.frontier))
             changed = {item: item.value for item, _ in self.journal[junction.mark :] if item.born < junction.born}
+            self.spend(len(self.journal) - junction.mark + len(self.frontier) + TERM * len(changed))
             junction.arrivals.append(Arrival(self.frontier, changed, self.given))
         self.frontier = []
 
