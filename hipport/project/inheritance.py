@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from hipport.porter.sources import Ported
+from hipport.rules import brace_initialiser, vector_operator
 from hipport.rules.analysis.namespaces import brought_in
 from hipport.rules.analysis.references import meets_clang
 from hipport.rules.analysis.types import WIDTHS
 from hipport.rules.analysis.vector_types import vector_names
 from hipport.rules.argument_order import depends_on_order
-from hipport.rules import brace_initialiser, vector_operator
 from hipport.rules.unit import Inherited, Unit
 from hipport.syntax.include_graph import cycles
 from hipport.text import suffixes

@@ -17,40 +17,61 @@ becomes, by hand,
 ```
 
 A 64 is taken for a width if it is written in a branch for AMD, or defines a name such as `WARP_SIZE`. It is reported
-where it reaches a shuffle's lane or width, or divides up the threads of a kernel that has a warp operation.
+where it reaches a shuffle's lane or width, or divides up the threads of a kernel that has a warp operation. With
+such a name, any use in a file that has a warp operation is enough.
 """
 
 from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import unseen
-from hipport.rules.analysis.platforms import includes_hip
+from hipport.rules.analysis.platforms import WIDTH_NAME, includes_hip
 from hipport.rules.analysis.references import references
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.flows import analysed
+from hipport.rules.flow.flows import analysed, flow_of_fragment
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.wrapping import is_for_amd
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.lexer import pattern_for
 from hipport.text.findings import Finding
 
+_HINTS = (b"warp", b"wave", b"lanes", b"wf", b"subgroup")
+_MOST_NAMES = 8
 _WIDE_MASKS = (b"__popcll", b"__ffsll", b"__clzll", b"__lane_id", b"0xffffffffffffffff", b"0xFFFFFFFFFFFFFFFF")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
     for flow in unit.analysis(analysed).roots:
         if step := _disagreeing(flow):
-            origin = f"the width at {flow.wavefront}" if flow.wavefront else "the compiler's wavefront size"
-            message = f"this {step.name.decode()} is ported to a warp of 32 lanes, but {origin} is 64; use 32 there too"
-            yield unit.warning(step.place_in(unit), message, library="warp")
+            yield unit.warning(step.place_in(unit), _message(f"this {step.name.decode()}", flow), library="warp")
             return
-    if not unit.code.words.isdisjoint(_WIDE_MASKS) and includes_hip(unit):
-        operations = (item for item in unit.analysis(references) if item.row.library == "warp" and item.row.is_helper)
-        if operation := next((item for item in operations if item.start not in unit.analysis(unseen)), None):
-            message = (
-                f"{operation.row.cuda} is ported to a warp of 32 lanes, but this file is partly HIP and handles 64-bit "
-                "masks; name it .hip to keep it as it is"
-            )
-            yield unit.warning(operation.start, message, library="warp")
+    operations = (item for item in unit.analysis(references) if item.row.library == "warp" and item.row.is_helper)
+    if (operation := next((item for item in operations if item.start not in unit.analysis(unseen)), None)) is None:
+        return
+    if flow := next(_wide_names(unit), None):
+        yield unit.warning(operation.start, _message(operation.row.cuda, flow), library="warp")
+    elif includes_hip(unit) and not unit.code.words.isdisjoint(_WIDE_MASKS):
+        message = (
+            f"{operation.row.cuda} is ported to a warp of 32 lanes, but this file is partly HIP and handles 64-bit "
+            "masks; name it .hip to keep it as it is"
+        )
+        yield unit.warning(operation.start, message, library="warp")
+
+
+def _message(operation: str, flow: Flow) -> str:
+    origin = f"the width at {flow.wavefront}" if flow.wavefront else "the compiler's wavefront size"
+    return f"{operation} is ported to a warp of 32 lanes, but {origin} is 64; use 32 there too"
+
+
+def _wide_names(unit: Unit) -> Iterator[Flow]:
+    """The values of the source's names for a warp's width, which host code may use for the size of a block."""
+    names = (word for word in unit.code.words if len(word) > 3 and any(part in word.lower() for part in _HINTS))
+    for name in sorted(filter(pattern_for(WIDTH_NAME).fullmatch, names))[:_MOST_NAMES]:
+        uses = (item for item in unit.code.occurrences(name) if item.start not in unit.analysis(unseen))
+        use = next((item for item in uses if unit.scopes.function_at(item.start)), None)
+        flow = flow_of_fragment(unit, (use.start, use.end), b"return") if use and name != b"warpSize" else None
+        if flow and any(_is_width(step.term) for step in flow.each(Does.RETURN)):
+            yield flow
 
 
 def _disagreeing(flow: Flow) -> Step | None:

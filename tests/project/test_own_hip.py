@@ -140,7 +140,8 @@ def test_a_switch_that_a_header_derives_from_hipcc_counts_as_on(tmp_path):
 
 def test_ignoring_brings_back_the_cuda_warp_size(tmp_path):
     width = "#ifdef __HIP_PLATFORM_AMD__\nconstexpr int kLanes = 64;\n#else\nconstexpr int kLanes = 32;\n#endif\n"
-    write_files(tmp_path, {"width.h": width, "a.cu": '#include "width.h"\n' + KERNEL})
+    use = "int block_size() { return kLanes; }\n"
+    write_files(tmp_path, {"width.h": width, "a.cu": '#include "width.h"\n' + KERNEL + use})
     assert [item.rule for item in api.check(tmp_path)] == ["wavefront-width"]
     assert api.check(tmp_path, settings=IGNORING) == []
 
