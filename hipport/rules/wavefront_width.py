@@ -48,8 +48,8 @@ def check(unit: Unit) -> Iterator[Finding]:
     operations = (item for item in unit.analysis(references) if item.row.library == "warp" and item.row.is_helper)
     if (operation := next((item for item in operations if item.start not in unit.analysis(unseen)), None)) is None:
         return
-    if flow := next(_wide_names(unit), None):
-        yield unit.warning(operation.start, _message(operation.row.cuda, flow), library="warp")
+    if wide := next(_wide_names(unit), None):
+        yield unit.warning(operation.start, _message(operation.row.cuda, wide), library="warp")
     elif includes_hip(unit) and not unit.code.words.isdisjoint(_WIDE_MASKS):
         message = (
             f"{operation.row.cuda} is ported to a warp of 32 lanes, but this file is partly HIP and handles 64-bit "
