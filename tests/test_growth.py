@@ -31,7 +31,13 @@ from hipport.text.source import Source
 
 FILES = {direction.name: direction.files for direction in DIRECTIONS}
 BOUNDED = [name for name in FILES if name.startswith("flow: ")] + [
-    *("else-if chain of returns", "chain of bare ifs", "early returns", "shared variables")
+    *(
+        "else-if chain of returns",
+        "chain of bare ifs",
+        "early returns",
+        "shared variables",
+        "#if blocks that are switched",
+    )
 ]
 """Here a piece costs more than the one before until one of the analysis's limits is reached."""
 QUADRATIC = {
