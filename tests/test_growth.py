@@ -40,10 +40,6 @@ BOUNDED = [name for name in FILES if name.startswith("flow: ")] + [
     )
 ]
 """Here a piece costs more than the one before until one of the analysis's limits is reached."""
-QUADRATIC = {
-    "flow: waits for one flag": "spin-wait goes through all stores to a flag for each wait",
-    "else-if chain of returns": "early-return searches the rest of the chain for each return",
-}
 LONG_LINES = ["long line", "long line, not ASCII"]
 
 
@@ -106,8 +102,6 @@ def test_each_further_piece_of_input_costs_the_same(name, scanned, monkeypatch, 
     monkeypatch.setattr("hipport.syntax.words._SEARCHES_PER_INDEX", 0)  # the change of method would be a step
     if name in BOUNDED:
         request.getfixturevalue("low_limits")
-    if name in QUADRATIC:
-        request.applymarker(pytest.mark.xfail(reason=QUADRATIC[name]))
     sizes = (40, 80, 120) if name in BOUNDED else (3, 6, 9)
     slacks = 1.02, 1.15 if name in BOUNDED else 1.02  # Larger numbers take more bytes. A square would give 1.67.
     port(FILES[name](3))  # fills the caches

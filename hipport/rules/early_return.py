@@ -32,6 +32,7 @@ from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.threads import BLOCK, OWN, Threads, Variation
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.spans import starting_in
 from hipport.text.edits import Edit
 from hipport.text.findings import Finding, Severity
 
@@ -124,7 +125,8 @@ def _repair(flow: Flow, step: Step) -> tuple[Edit, ...]:
     if not whole or not leaving or whole[0].stretch is not leaving[0].stretch or whole[0].stretch.macro:
         return ()
     unit = step.expansion.unit
-    if any(unit.code.find(rb"#\s*(?:if|el|endif)", whole[0][1:])):
+    lines = starting_in(unit.code.directives, whole[0][1:], lambda line: line.start)
+    if any(line.keyword.startswith((b"if", b"el", b"endif")) for line in lines):
         return ()
     return (
         unit.insert(whole[0].start, "{ bool hipport_leaves = false; "),

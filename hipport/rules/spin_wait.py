@@ -23,6 +23,7 @@ no one, and is not reported. Nor is a wait for other blocks in which one thread 
 many threads for a flag that none of their wavefront is seen to set afterwards gets a note.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
@@ -87,7 +88,9 @@ def _is_set_by_neighbour(threads: Threads, flow: Flow, wait: Wait, waiting: list
     samples = (sample for is_flat in _layouts(flow) for sample in threads.masks(wait.test.term, is_flat=is_flat))
     leaving = (lanes for sample in samples for lanes in groups(sample, threads.wavefront))
     leave_apart = any(0 < lanes & some < lanes for lanes, some in zip(waiting, leaving, strict=True))
-    for store in islice((store for store in reversed(stores) if _may_be_held_up(flow, store, wait.head)), _MOST_STORES):
+    after = bisect_left(stores, wait.head.end, key=lambda store: store.index)
+    near = stores[max(after - _MOST_STORES, 0) : after + _MOST_STORES]
+    for store in islice((store for store in reversed(near) if _may_be_held_up(flow, store, wait.head)), _MOST_STORES):
         setting = zip(waiting, _by_wavefront(threads, flow, store), strict=True)
         if leave_apart or any(lanes and others & ~lanes for lanes, others in setting):
             return True
