@@ -64,4 +64,4 @@ class CpuEngine:
             }
             outcome = run_process(build, options, environment)
             fields = iter(os.fsdecode(reports.read()).split("\0"))
-        return outcome._replace(reports=tuple(map(Report, fields, fields, fields)))
+        return outcome._replace(reports=tuple(map(Report, fields, fields, fields, fields)))

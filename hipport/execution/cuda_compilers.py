@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hipport.database.targets import Target, nvidia_target
 from hipport.errors import HipportError
-from hipport.execution import blas, positions
+from hipport.execution import blas, positions, user_code
 from hipport.execution.compilers import RUNTIME_DIR, CompiledFile, DeviceModule
 from hipport.execution.places import Place
 from hipport.execution.program import Program
@@ -81,7 +81,8 @@ class CudaCompilers:
         return [*_without_gpu_parts(arguments), *self._stand_in_headers, f"-arch={virtual}", f"-code={virtual}"]
 
     def compile(self, source: Path) -> CompiledFile:
-        command: Command = [self._nvcc.path, *self._options(), *["-lineinfo"] * self._describe_kernels, "-c", source]
+        needs_lines = self._describe_kernels or self._place.is_emulated
+        command: Command = [self._nvcc.path, *self._options(), *["-lineinfo"] * needs_lines, "-c", source]
 
         def make(work: Path) -> list[Path]:
             kept, rule = work.parent / "kept", work / "host.d"
@@ -108,10 +109,13 @@ class CudaCompilers:
             from hipport.execution.ptx.translate import translate  # A cached build does without it.
 
             source, rule = work.parent / "device.cpp", work / "device.d"
-            source.write_text(translate(ptx.read_text("latin-1"), symbol, relocatable=self._is_relocatable), "latin-1")
+            own = user_code.UserCode(self._nvcc.root, Path.cwd())
+            text = translate(ptx.read_text("latin-1"), symbol, relocatable=self._is_relocatable, user_code=own)
+            source.write_text(text, "latin-1")
             call([*command, "-MD", "-MF", rule, "-c", source, "-o", work / "device.o"])
             parsers = (_PTX_DIR.parent.parent / "syntax").glob("ptx*.py")
-            return [*_PTX_DIR.glob("*.py"), *parsers, Path(positions.__file__), *read_dependencies(rule)]
+            shared = Path(positions.__file__), Path(user_code.__file__)
+            return [*_PTX_DIR.glob("*.py"), *parsers, *shared, *read_dependencies(rule)]
 
         return DeviceModule(symbol, cached((command, symbol), make) / "device.o", (file,))
 

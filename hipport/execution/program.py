@@ -14,7 +14,17 @@ DEFAULT_FILL = 0x01
 run, and a wild integer or pointer."""
 NAN_FILL = 0xFF
 """Reads as NaN in every floating-point type."""
-WARNING_KINDS = ("inactive-lane", "launch-refused", "call-refused", "stray-read")
+SPLIT_KINDS = ("divergent-barrier", "split-collective")
+"""Lanes reach one barrier or warp operation by different calls. The original shows this as well as its port."""
+WARNING_KINDS = (
+    "inactive-lane",
+    "launch-refused",
+    "call-refused",
+    "stray-read",
+    "wide-shift",
+    "float-to-integer",
+    *SPLIT_KINDS,
+)
 
 
 class Program(NamedTuple):
@@ -83,6 +93,8 @@ class Report(NamedTuple):
     kernel: str
     """Demangled. Empty when host code was running."""
     message: str
+    place: str = ""
+    """The `file:line:column` that it is about, if that is known. The message then starts with it."""
 
     @property
     def is_fatal(self) -> bool:

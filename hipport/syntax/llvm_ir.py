@@ -4,7 +4,7 @@ With debug information a module has megabytes, of which little is wanted, so det
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,7 @@ _VARIABLE = rf'(?m)@(?<=^@)({NAME}) = ([^"\n]*?)\b(?:global|constant) (.*)$'
 _ATTRIBUTE_GROUP = r"(?m)attributes (?<=^attributes )(#\d+) = (.*)$"
 _NAMED_TYPE = rf"(?m)(%(?<=^%){NAME}) = type (.*)$"
 _ALIAS = rf'(?m)@(?<=^@)({NAME}) = [^"\n]*\balias .*@({NAME})$'
+_ATTACHED = r"(, ![\w.]+ !\d+)+$"
 _LINKAGE = r"\b(?:weak|weak_odr|internal|private|linkonce|linkonce_odr|hidden|protected) "
 
 
@@ -50,6 +51,24 @@ class Variable:
     @property
     def debug_node(self) -> str | None:
         return _debug_node(self._rest)
+
+
+def split_instruction(line: str) -> tuple[str, str, str]:
+    """The name of the result, the opcode and the rest. A label has no opcode."""
+    parts = re.match(rf"(?:(%{NAME}) = )?(?:(?:must|no)?tail )?(\w+)(?: |$|(?=,))", line)
+    return (parts[1] or "", parts[2], line[parts.end() :]) if parts else ("", "", "")
+
+
+class Instruction:
+    """An instruction or a label, with its metadata."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.result, self.opcode, self.operands = split_instruction(re.sub(_ATTACHED, "", text))
+
+    @property
+    def debug_node(self) -> str:
+        return _debug_node(self.text) or ""
 
 
 @dataclass(frozen=True)
@@ -87,16 +106,28 @@ class Function:
         """Without the function's attributes."""
         return f"declare {re.sub(_LINKAGE, '', self._prefix)}@{self.name}({', '.join(self.parameters)})"
 
+    @property
+    def callees(self) -> set[str]:
+        return set(re.findall(rf"@({NAME})\(", self._body))
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """Without the records that tell a debugger of variables."""
+        return [Instruction(line) for line in _lines(re.sub(r" +#dbg_.*\n", "", self._body))]
+
+    def with_body(self, lines: Iterable[str]) -> str:
+        """The text of the definition."""
+        return "\n".join([f"define {self._prefix}@{self.name}{self._suffix} {{", *lines, "}"])
+
     @cached_property
     def blocks(self) -> dict[str, list[str]]:
         """By label, the entry first. Each block must have a name, as after the `instnamer` pass."""
         blocks: dict[str, list[str]] = {}
-        # A switch spans several lines. Metadata only guides optimisation, which is over.
-        for line in re.sub(r"\n {4}|\n {2}(?=\])", " ", self._body).split("\n"):
+        for line in _lines(self._body):
             if label := re.match(rf"({NAME}):", line):
                 block = blocks[label[1]] = []
-            elif line:
-                block.append(re.sub(r"(, ![\w.]+ !\d+)+$", "", line.strip()))
+            else:
+                block.append(re.sub(_ATTACHED, "", line))  # Metadata only guides optimisation, which is over.
         return blocks
 
 
@@ -142,6 +173,11 @@ def without_attributes(text: str, unwanted: Collection[str]) -> str:
         return " ".join(word for word in group[0].split(" ") if word not in unwanted)
 
     return re.sub(_ATTRIBUTE_GROUP, kept, text)
+
+
+def _lines(body: str) -> list[str]:
+    """A switch is printed on several."""
+    return [line.strip() for line in re.sub(r"\n {4}|\n {2}(?=\])", " ", body).split("\n") if line]
 
 
 def _function(found: re.Match[str], groups: Mapping[str, str]) -> Function:

@@ -24,6 +24,7 @@ LINKAGES = frozenset({".extern", ".visible", ".weak", ".common"})
 VECTORS = {".v2": 2, ".v4": 4, ".v8": 8}
 _WHOLE_DIRECTIVES = (".version", ".target", ".section", ".file", ";")
 """Each is one token."""
+_PLACE = r"\s+(\d{1,9})\s+(\d{1,9})(?:\s+(\d{1,9}))?"
 _NESTING = {"{": 1, "(": 1, "}": -1, ")": -1}
 
 
@@ -133,9 +134,10 @@ class _Parser(OperandReader):
                 yield from self._declaration("")
             elif self.token[:1] not in (".", ";"):
                 yield self._instruction_or_label()
-            elif place := re.match(r"\.loc\s+(\d{1,9})\s+(\d{1,9})", self.token):
+            elif place := re.match(rf"\.loc{_PLACE}(?:.*\binlined_at{_PLACE})?", self.token):
                 self.take()
-                yield Location(int(place[1]), int(place[2]))
+                file, line, column, *call = map(int, place.groups("0"))
+                yield Location(file, line, column, Location(call[0], call[1], call[2]) if place[4] else None)
             else:
                 self._skip_directive()
 

@@ -100,6 +100,9 @@ class Location(NamedTuple):
 
     file: int
     line: int
+    column: int = 0
+    inlined_at: "Location | None" = None
+    """The call. Its own caller is in the latest location at that place."""
 
 
 class Block(NamedTuple):

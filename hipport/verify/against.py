@@ -9,7 +9,7 @@ from hipport.verify.pairing import candidates
 from hipport.verify.recording import Side
 from hipport.verify.replay import replay
 from hipport.verify.results import PlaceResult
-from hipport.verify.tally import Tally, compare_launch, differences_in, size_gaps, skipped_notes
+from hipport.verify.tally import Tally, compare_launch, differences_in, engine_notes, size_gaps, skipped_notes
 from hipport.verify.trace import Launch, Trace
 from hipport.verify.views import PairedLaunch
 
@@ -36,7 +36,7 @@ def compare_with_trace(trace: Trace, port: Side, options: Options) -> PlaceResul
         gaps.append(f"{names[symbol].shown} was not replayed: {reason}; leave it out with --skip")
     work = [(launch, symbols[launch.kernel]) for launch in chosen if launch.kernel in symbols]
     replay_and_count(work, trace, port, tally, options)
-    return PlaceResult(str(port.place), tally.results, notes=tuple(notes), gaps=(*gaps, *tally.gaps))
+    return PlaceResult(str(port.place), tally.results, notes=(*notes, *engine_notes(port)), gaps=(*gaps, *tally.gaps))
 
 
 def replay_and_count(

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from hipport.errors import HipportError
 from hipport.execution.engines import engine_for
 from hipport.execution.places import Place
-from hipport.execution.program import Extras, Program, RunOutcome
+from hipport.execution.program import Extras, Program, Report, RunOutcome
 from hipport.verify.debug_info import DeviceTypes, read_types
 from hipport.verify.layout import untyped
 from hipport.verify.names import Names
@@ -45,6 +45,7 @@ class Side:
     def __init__(self, program: Program, place: Place, names: Names) -> None:
         self.place, self.names = place, names
         self._engine = engine_for(place)
+        self._warnings: dict[tuple[str, str], Report] = {}
         extras = Extras((RECORDER / "recorder.cpp",), _wrap_options(place), describe_kernels=True)
         self._build = self._engine.build(program, extras)
         self.findings, self.stand_ins = self._build.findings, self._build.stand_ins
@@ -73,8 +74,15 @@ class Side:
             with _watching(folder / "events", activity, options.progress):
                 outcome = self._engine.run(self._build, run_options)
             _require_verdict_possible(outcome, self.place)
+            for report in (each for each in outcome.reports if not each.is_fatal):
+                self._warnings.setdefault((report.kind, report.place or report.kernel or report.message), report)
             trace = Trace(str(self.place), self.kernels, (), stand_ins=self.stand_ins)
             return Run(self, _Log(folder).read(trace), outcome)
+
+    def take_warnings(self) -> list[Report]:
+        """An emulator's, from the runs and replays since the last call. Each place is named once."""
+        warnings, self._warnings = self._warnings, {}
+        return list(warnings.values())
 
     def _table(self, options: Options, is_compared: bool) -> str:
         # Copies would show the work of the kernels that were left out.

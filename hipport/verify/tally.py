@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from hipport.execution.program import Report
 from hipport.verify.buffers import BufferResult, Rules, compare_outputs
 from hipport.verify.recording import Side
 from hipport.verify.results import Difference, KernelResult, Problem
@@ -89,6 +90,15 @@ def skipped_notes(trace: Trace) -> list[str]:
     reasons = dict.fromkeys(skipped.reason for skipped in trace.skipped)
     counts = {reason: sum(each.launches for each in trace.skipped if each.reason == reason) for reason in reasons}
     return [f"Launches not recorded, {_SKIP_REASONS.get(reason, reason)}: {count}." for reason, count in counts.items()]
+
+
+def engine_notes(port: Side) -> list[str]:
+    """These often name the line that causes a difference."""
+    return [note_of(report) for report in port.take_warnings()]
+
+
+def note_of(report: Report) -> str:
+    return f"{report.message} [{report.kind}]"
 
 
 def size_gaps(*traces: Trace) -> list[str]:

@@ -6,8 +6,10 @@ the reference's inputs, which tells a wrong kernel from wrong inputs.
 """
 
 import operator
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from hipport.execution.program import SPLIT_KINDS
 from hipport.verify.buffers import BufferResult, Change, Rules, compare_buffer
 from hipport.verify.layout import FLOATS
 from hipport.verify.options import Options
@@ -18,7 +20,7 @@ from hipport.verify.recording import Run
 from hipport.verify.replay import explain_failure
 from hipport.verify.results import Errors, PlaceResult, Problem
 from hipport.verify.steps import Step, take_steps
-from hipport.verify.tally import Tally, differences_in, size_gaps, skipped_notes
+from hipport.verify.tally import Tally, differences_in, engine_notes, note_of, size_gaps, skipped_notes
 from hipport.verify.tolerances import DEFAULTS, PRINTED, Tolerances, loosened
 from hipport.verify.trace import UNFINISHED, Snapshot
 from hipport.verify.views import PairedLaunch, View
@@ -77,9 +79,18 @@ class _Comparison:
             tuple(self._problems),
             self._values_read_back,
             printed_numbers,
-            tuple(self._notes),
+            (*self._notes, *engine_notes(self._side), *self._splits_in_original()),
             tuple(gaps),
         )
+
+    def _splits_in_original(self) -> Iterator[str]:
+        """A port that has dropped the masks cannot show which lanes were to meet. One that agrees has mended it."""
+        named = {report.kernel for report in self._port.outcome.reports if report.kind in SPLIT_KINDS}
+        failed = {kernel.name for kernel in self._tally.results if kernel.problem}
+        for report in self._reference.outcome.reports:
+            is_suspect = any(name in report.kernel for name in failed) and report.kernel not in named
+            if report.kind in SPLIT_KINDS and is_suspect:
+                yield f"In the original, {note_of(report)}"
 
     def _judge(self, step: Step) -> None:
         ours, theirs = step.launch.reference, step.launch.port
@@ -227,7 +238,6 @@ class _Comparison:
         tolerance = self._options.tolerances.get(PRINTED) or DEFAULTS[PRINTED]
         printed = compare_printed(ours.stdout, theirs.stdout, tolerance, self._options.ignore_lines)
         self._notes += printed.notes
-        self._notes += dict.fromkeys(report.message for report in theirs.reports if not report.is_fatal)
         if printed.problem:
             self._problems.append(Problem("output", f"the printed output differs: {printed.problem}"))
         elif printed.numbers:

@@ -10,7 +10,7 @@ from hipport.database.hipcc_options import DEFAULT_OPTIONS
 from hipport.database.targets import Target, target
 from hipport.driver.plan import Plan, header_options, make_plan, refuse_impossible
 from hipport.errors import BuildError, HipportError
-from hipport.execution import positions
+from hipport.execution import positions, user_code
 from hipport.execution.amd.retarget import prepare, retarget
 from hipport.execution.compilers import CompiledFile, DeviceModule
 from hipport.execution.places import Place
@@ -112,7 +112,7 @@ class HipCompilers:
         is_split = file.language == "hip" and self._place.is_emulated
         steps = [partial(run, "host.o", self._targets, "-c", *["--cuda-host-only"] * is_split)]
         if is_split or (file.language == "hip" and self._describe_kernels):
-            debug = ("-g", "-fstandalone-debug") if self._describe_kernels else ("-g0",)
+            debug = ("-g", "-fstandalone-debug") if self._describe_kernels else ("-g0", "-gline-tables-only")
             steps.append(partial(run, "device.ll", self._targets[:1], *_FRONT_END_IR, *debug))
         read = [path for paths in together(steps) for path in paths]
         return [self._clang, Path(__file__), Path(file.path), *read]
@@ -124,22 +124,24 @@ class HipCompilers:
     def _emulate(self, compiled: tuple[CompiledFile, ...]) -> DeviceModule:
         files = [file.device_code for file in compiled if file.device_code]
         symbol = f"hipport_module_{digest(files)}"
+        own = user_code.UserCode(self._rocm.root, Path.cwd())
 
         def make(work: Path) -> list[Path]:
             whole, host = work.parent / "whole.ll", work / "retargeted.ll"
             parts = [work.parent / f"{index}.ll" for index in range(len(files))]
+            places = {"": 0}
             for file, part in zip(files, parts, strict=True):
-                part.write_text(prepare(file.read_text(_LATIN_1)), _LATIN_1)
+                part.write_text(prepare(file.read_text(_LATIN_1), own, places), _LATIN_1)
             if len(parts) > 1:
                 call([self._rocm.llvm_tool("llvm-link"), "-S", *parts, "-o", whole])
             optimised = call([self._rocm.llvm_tool("opt"), "-S", *_OPTIMISATION, whole if parts[1:] else parts[0]])
-            host.write_text(retarget(optimised, symbol, self._facts.shared_memory), errors="surrogateescape")
+            host.write_text(retarget(optimised, symbol, self._facts.shared_memory, places), errors="surrogateescape")
             # Only the code generator runs: the optimiser knows nothing of lanes, and has done its work for the GPU.
             generate = ["-O1", "-Xclang", "-disable-llvm-passes", "-w", "-fPIE", *host_features()]
             call([self._clang, *generate, "-c", host, "-o", work / "device.o"])
             host.unlink()
             readers = Path(syntax.__file__).parent.glob("llvm*.py")
-            return [*Path(__file__).parent.glob("*.py"), *readers, Path(positions.__file__)]
+            return [*Path(__file__).parent.glob("*.py"), *readers, Path(positions.__file__), Path(user_code.__file__)]
 
         return DeviceModule(symbol, cached((symbol, self._facts, host_features()), make) / "device.o", compiled)
 

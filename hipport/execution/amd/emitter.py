@@ -11,7 +11,7 @@ POSITION = Value("i32", "<position>")
 
 
 class Emitter:
-    def __init__(self, types: Mapping[str, str]) -> None:
+    def __init__(self, types: Mapping[str, str], prefix: str = "hipport") -> None:
         self.lines: list[str] = []
         self.must_converge = False
         """Whether the block holds an operation for which the loops around it have to keep lanes together."""
@@ -19,7 +19,7 @@ class Emitter:
         """The string constants that the module needs, with their symbols."""
         self.unclipped: dict[str, tuple[str, Value]] = {}
         """For the block's conversions to a byte, the extension that the compiler omits and the register written."""
-        self._types = types
+        self._types, self._prefix = types, prefix
         self._numbers = itertools.count()
 
     def next_block(self) -> "Emitter":
@@ -35,7 +35,7 @@ class Emitter:
         self.lines.append(f"{result} = {instruction}" if result else instruction)
 
     def fresh_name(self) -> str:
-        return f"%hipport.{next(self._numbers)}"
+        return f"%{self._prefix}.{next(self._numbers)}"
 
     def compute(self, type_: str, instruction: str) -> Value:
         value = Value(type_, self.fresh_name())

@@ -7,6 +7,7 @@ from hipport.execution.amd import arithmetic
 from hipport.execution.amd.accesses import PRIVATE, SHARED, check, rewrite_access
 from hipport.execution.amd.emitter import POSITION, Emitter
 from hipport.execution.amd.inline_assembly import rewrite_assembly
+from hipport.syntax.llvm_ir import split_instruction
 from hipport.syntax.llvm_values import (
     NAME,
     Value,
@@ -18,11 +19,14 @@ from hipport.syntax.llvm_values import (
     typed,
 )
 
-_ACROSS_LANES = (
+ACROSS_LANES = (
     r"llvm\.amdgcn\.((?:inverse\.)?ballot|ds\.b?permute|ds\.swizzle|readfirstlane|readlane|writelane|update\.dpp"
     r"|mov\.dpp8?|permlanex?16|permlane64|wave\.barrier)(?:\.(?:v\d+)?(?:[ifp]|bf)\d+)*"
 )
-_BARRIERS = r"llvm\.amdgcn\.s\.barrier(?:\.wait)?|hipport_ockl_grid_sync"
+BARRIERS = r"llvm\.amdgcn\.s\.barrier(?:\.wait)?|hipport_ockl_grid_sync"
+MARK = "hipport_amd_mark_"
+"""Starts the names of the calls that `marks` adds."""
+PLACES = "hipport_places"
 _WITHOUT_EFFECT = (
     r"llvm\.(?:experimental\.noalias|lifetime|invariant|assume|prefetch"
     r"|amdgcn\.(?:s\.wait|s\.nop|s\.setprio|s\.prefetch|sched\.|iglp|buffer\.wbinv|s\.dcache))"
@@ -34,7 +38,7 @@ _DIFFERENT_ON_HOST = (
 
 def rewrite_instruction(out: Emitter, line: str, used: Container[str]) -> None:
     """`used` holds the names of the values that some instruction reads."""
-    result, opcode, rest = _split(line)
+    result, opcode, rest = split_instruction(line)
     if opcode == "call":
         _call(out, result, rest)
     elif opcode in ("load", "store", "atomicrmw", "cmpxchg"):
@@ -57,11 +61,6 @@ def rewrite_instruction(out: Emitter, line: str, used: Container[str]) -> None:
         out.add(line)
 
 
-def _split(line: str) -> tuple[str, str, str]:
-    parts = re.split(rf"^(?:(%{NAME}) = )?(?:(?:must|no)?tail )?(\w+) ?", line, maxsplit=1)
-    return parts[1] or "", parts[2], parts[3]
-
-
 def _call(out: Emitter, name: str, text: str) -> None:
     callee = rf'(asm (?:\w+ )*"([^"]*)", "([^"]*)"|[@%]{NAME})(?=\()'
     prefix, target, template, constraints, rest = re.split(callee, text, maxsplit=1)
@@ -70,10 +69,13 @@ def _call(out: Emitter, name: str, text: str) -> None:
     function = re.sub(r"^llvm\.fmuladd\.", "llvm.fma.", target.removeprefix("@"))
     if template is not None:
         rewrite_assembly(out, result, template, constraints, arguments)
-    elif lanes := re.fullmatch(_ACROSS_LANES, function):
+    elif lanes := re.fullmatch(ACROSS_LANES, function):
         out.must_converge = True
         _call_engine(out, result, f"llvm.amdgcn.{lanes[1]}", arguments, across_lanes=True)
-    elif re.fullmatch(_BARRIERS, function):
+    elif function.startswith(MARK):
+        if (function, arguments[0].text) != (f"{MARK}difference", "0"):
+            out.call(function, f"ptr @{PLACES}", *arguments)
+    elif re.fullmatch(BARRIERS, function):
         out.call(_symbol(function), POSITION)
     elif re.fullmatch(_DIFFERENT_ON_HOST, function) and not re.match(_WITHOUT_EFFECT, function):
         _call_engine(out, result, function, arguments, across_lanes=False)

@@ -1,13 +1,17 @@
 """Turns a module of amdgcn IR into one for the host, which defines a `hipport::cpu::Module`."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hipport.errors import BuildError
 from hipport.execution.amd.accesses import SHARED
 from hipport.execution.amd.emitter import Emitter
 from hipport.execution.amd.functions import rewrite_body
+from hipport.execution.amd.instructions import PLACES
+from hipport.execution.amd.marks import DECLARATIONS, Marker
 from hipport.execution.amd.shared_memory import Frame, lay_out_frames
+from hipport.execution.user_code import UserCode
 from hipport.syntax.llvm_ir import Function, Module, parse_module, rename_symbols, replace_functions, without_attributes
 from hipport.syntax.llvm_values import NAME, Layout, Value, bracket_end, layout_of, typed
 
@@ -18,24 +22,27 @@ _MARGIN = "[256 x i8]"
 """Follows each variable, so that an overrun does not land in the next one and pass the check."""
 
 
-def prepare(front_end_ir: str) -> str:
+def prepare(front_end_ir: str, user_code: UserCode, places: dict[str, int]) -> str:
     """Make the compiler's first IR fit to be optimised for the engine.
 
     The library functions that talk to the driver become calls of the engine before they can be inlined. All others may
-    be inlined, since a lane's position is known only within one function.
+    be inlined, since a lane's position is known only within one function. The user's get marks, whose places are added
+    to `places`.
     """
+    marker = Marker(parse_module(front_end_ir), user_code, places)
 
-    def declaration(function: Function) -> str | None:
-        return f"{function.declaration} convergent nounwind" if re.fullmatch(_DRIVER_SERVICES, function.name) else None
+    def replacement(function: Function) -> str | None:
+        is_service = re.fullmatch(_DRIVER_SERVICES, function.name)
+        return f"{function.declaration} convergent nounwind" if is_service else marker.marked(function)
 
     def engine_name(name: str) -> str:
         return re.sub(r"^__(?:ockl_)?", "hipport_ockl_", name) if re.fullmatch(_DRIVER_SERVICES, name) else name
 
-    text = rename_symbols(replace_functions(front_end_ir, declaration), engine_name)
-    return without_attributes(text, ("noinline", "optnone"))
+    text = rename_symbols(replace_functions(front_end_ir, replacement), engine_name)
+    return without_attributes(f"{text}\n{DECLARATIONS}\n", ("noinline", "optnone"))
 
 
-def retarget(optimised_ir: str, module_symbol: str, max_shared_bytes: int) -> str:
+def retarget(optimised_ir: str, module_symbol: str, max_shared_bytes: int, places: Iterable[str]) -> str:
     module = parse_module(optimised_ir)
     frames = lay_out_frames(module)
     kernels = [function for function in module.functions if function.is_kernel]
@@ -51,6 +58,7 @@ def retarget(optimised_ir: str, module_symbol: str, max_shared_bytes: int) -> st
         lines = _definition(function, list(rewrite_body(function, emitter)))
         parts.append(_for_host("\n".join(lines), module, frames[function.name].offsets))
     parts += _tables(module, kernels, frames, module_symbol, emitter)
+    parts.append(_array(PLACES, "ptr", [str(emitter.text(place)) if place else "ptr null" for place in places]))
     parts += (f"@{symbol} = private constant {_text_constant(text)}" for text, symbol in emitter.texts.items())
     parts.append("@hipport_cpu_shared = external thread_local(initialexec) global [0 x i8], align 1024")
     return "\n".join([*parts, *_declarations("\n".join(parts), module), ""])
@@ -145,7 +153,7 @@ def _array(name: str, fields: str, rows: Sequence[str]) -> str:
 
 
 def _text_constant(text: str) -> str:
-    data = text.encode() + b"\0"
+    data = os.fsencode(text) + b"\0"
     return f'[{len(data)} x i8] c"' + "".join(f"\\{byte:02x}" for byte in data) + '"'
 
 

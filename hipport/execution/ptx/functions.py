@@ -1,16 +1,17 @@
 """One PTX function as one C++ function: its variables, branches and calls."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 
 from hipport.execution.positions import number_blocks
 from hipport.execution.ptx.datatypes import PRED, U32, U64, UnsupportedError
 from hipport.execution.ptx.flow import BasicBlock, Step, basic_blocks
-from hipport.execution.ptx.instructions import meets_lanes, relies_on_lockstep, translate_operation
+from hipport.execution.ptx.instructions import WAITING, meets_lanes, relies_on_lockstep, translate_operation
 from hipport.execution.ptx.linkage import DRIVER_FUNCTIONS, Linkage, alignment_of, size_of
 from hipport.execution.ptx.operation import Operation
 from hipport.execution.ptx.scope import Scope, Symbol, identifier
-from hipport.syntax.ptx_nodes import Block, Function, Instruction, Name, Operand, Variable, Vector
+from hipport.syntax.ptx_nodes import Block, Function, Instruction, Location, Name, Operand, Variable, Vector
 
 # Without optimisation each register has a place in the lane's small stack.
 MAX_REGISTERS_ON_STACK = 8000
@@ -23,9 +24,17 @@ def signature(linkage: Linkage, function: Function, unoptimised: bool = False) -
 
 
 class FunctionWriter:
-    """`span_of` tells how many positions a call to the named function takes."""
+    """`span_of` tells how many positions a call to the named function takes. `place_of` is empty for libraries."""
 
-    def __init__(self, linkage: Linkage, function: Function, body: Block, span_of: Callable[[str], int]) -> None:
+    def __init__(
+        self,
+        linkage: Linkage,
+        function: Function,
+        body: Block,
+        span_of: Callable[[str], int],
+        place_of: Callable[[Location], str],
+    ) -> None:
+        self._place_of = place_of
         self._linkage = linkage
         self._function = function
         self._span_of = span_of
@@ -112,7 +121,14 @@ class FunctionWriter:
                 return "trap();"
             case "call":
                 return self._call(step, position)
-        return translate_operation(Operation(instruction, step.scope, position))
+        return self._mark(step) + translate_operation(Operation(instruction, step.scope, position))
+
+    def _mark(self, step: Step) -> str:
+        if step.instruction.opcode not in WAITING:
+            return ""
+        place = os.fsencode(", called from ".join(filter(None, map(self._place_of, step.locations))))
+        literal = '"' + "".join(f"\\{byte:03o}" for byte in place) + '"'
+        return f"mark_call({literal if place else 'nullptr'}); "
 
     def _jump(self, block: BasicBlock, to: str) -> str:
         position = self._positions.back_edges.get((block.label, to)) if self._converges else None

@@ -11,6 +11,7 @@ HANDLERS = {
     for opcode, handler in family.HANDLERS.items()
 }
 MEETING = frozenset({"shfl", "vote", "match", "redux", "elect", *matrices.HANDLERS})
+WAITING = MEETING | {"bar", "barrier"}
 
 
 def translate_operation(op: Operation) -> str:

@@ -2,15 +2,17 @@
 
 import json
 import math
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 
 from hipport.errors import HipportError
 from hipport.execution.ptx.datatypes import UnsupportedError, type_named
 from hipport.execution.ptx.functions import FunctionWriter, signature
 from hipport.execution.ptx.linkage import DRIVER_FUNCTIONS, Linkage, SharedLayout, alignment_of, size_of
 from hipport.execution.ptx.scope import Scope
+from hipport.execution.user_code import UserCode
 from hipport.syntax.ptx import parse_module
-from hipport.syntax.ptx_nodes import Function, Integer, PtxError, Variable
+from hipport.syntax.ptx_nodes import Function, Integer, Location, PtxError, Variable
 
 HEADERS = ("ptx_calls.h", "ptx_float.h", "ptx_matrix.h", "ptx_memory.h", "ptx_warp.h")
 # Optimising takes five times as long as not. A module with more instructions than this is a library of template
@@ -20,13 +22,20 @@ MAX_OPTIMISED = 40_000
 GAP_BYTES = 256
 
 
-def translate(ptx: str, module_symbol: str, *, relocatable: bool = False) -> str:
+def translate(ptx: str, module_symbol: str, *, relocatable: bool = False, user_code: UserCode | None = None) -> str:
     """C++ that defines the `hipport::cpu::Module` named `module_symbol`.
 
-    With `relocatable`, as under nvcc's -rdc, visible functions and variables link across units.
+    With `relocatable`, as under nvcc's -rdc, visible functions and variables link across units. With `user_code`,
+    reports name its lines.
     """
+
+    def place_of(location: Location) -> str:
+        path = _path(module.files.get(location.file, ""))
+        return user_code.place(path, location.line, location.column) if user_code and path else ""
+
     try:
-        lines = list(_definitions(Linkage(parse_module(ptx), relocatable), module_symbol))
+        module = parse_module(ptx)
+        lines = list(_definitions(Linkage(module, relocatable), module_symbol, place_of))
     except PtxError as error:
         raise HipportError(f"cannot read nvcc's PTX: {error}") from error
     except UnsupportedError as error:
@@ -35,7 +44,12 @@ def translate(ptx: str, module_symbol: str, *, relocatable: bool = False) -> str
     return "\n".join([*includes, "namespace hipport::cpu::ptx {", *lines, "}", ""])
 
 
-def _definitions(linkage: Linkage, module_symbol: str) -> Iterator[str]:
+def _path(quoted: str) -> str:
+    """nvcc writes unusual bytes as C does."""
+    return os.fsdecode(quoted.encode("latin-1").decode("unicode_escape").encode("latin-1"))
+
+
+def _definitions(linkage: Linkage, module_symbol: str, place_of: Callable[[Location], str]) -> Iterator[str]:
     for function in linkage.functions.values():
         if function.body or (linkage.is_exported(function) and function.name not in DRIVER_FUNCTIONS):
             yield signature(linkage, function) + ";"
@@ -43,7 +57,7 @@ def _definitions(linkage: Linkage, module_symbol: str) -> Iterator[str]:
     yield from (
         _variable(linkage, variable) for variable in variables if linkage.relocatable or variable.linkage != "extern"
     )
-    writers = _writers(linkage)
+    writers = _writers(linkage, place_of)
     optimised = sum(writer.instruction_count for writer in writers.values()) < MAX_OPTIMISED
     yield from (writer.text(optimised) for writer in writers.values())
 
@@ -60,7 +74,7 @@ def _definitions(linkage: Linkage, module_symbol: str) -> Iterator[str]:
     yield f'extern "C" const Module {module_symbol} = {{kernels, {len(kernels)}, variables, {len(owned)}}};'
 
 
-def _writers(linkage: Linkage) -> dict[str, FunctionWriter]:
+def _writers(linkage: Linkage, place_of: Callable[[Location], str]) -> dict[str, FunctionWriter]:
     """Callees are prepared before their callers, which set positions aside for them."""
     writers: dict[str, FunctionWriter] = {}
     started = set()
@@ -69,7 +83,7 @@ def _writers(linkage: Linkage) -> dict[str, FunctionWriter]:
         function = linkage.function(name)
         if function and function.body and function.name not in started:
             started.add(function.name)
-            writers[function.name] = FunctionWriter(linkage, function, function.body, span_of)
+            writers[function.name] = FunctionWriter(linkage, function, function.body, span_of, place_of)
         if function and function.name in writers:
             return writers[function.name].span
         return 0 if name in DRIVER_FUNCTIONS else 1  # Indirect, recursive or in another module: not known.

@@ -45,10 +45,18 @@ struct Dim3 {
   uint32_t x, y, z;
 };
 
+// Where in the user's source a lane last called a barrier or a warp operation. Either place may be null.
+struct SourceCall {
+  const char* place;   // As "file:line:column".
+  const char* caller;  // Of the function that holds it, if `place` does not say so.
+  uint32_t mask;       // On AMD targets, the lanes that CUDA's operation waits for, if that is known.
+};
+
 struct LaneId {
   Dim3 thread;
   uint32_t flat;  // Index in the block, x fastest.
   uint32_t lane;  // Index in the warp or wavefront.
+  mutable SourceCall call;
 };
 
 struct Context {
@@ -68,6 +76,12 @@ alignas(1024) extern __thread unsigned char hipport_cpu_shared[kMaxSharedBytes];
 }
 
 inline const Context& context() { return hipport_cpu_context; }
+
+// Call this before the functions of the next section, so that reports can name the line.
+inline void mark_call(const char* place, uint32_t mask = 0) {
+  context().lane->call.place = place;
+  context().lane->call.mask = mask;
+}
 
 // ---- Lanes meeting (all of these yield) ----
 //

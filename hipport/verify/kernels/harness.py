@@ -24,7 +24,7 @@ from hipport.verify.recording import Side
 from hipport.verify.replay import replay
 from hipport.verify.results import PlaceResult, Verdict
 from hipport.verify.session import build_both
-from hipport.verify.tally import Tally
+from hipport.verify.tally import Tally, engine_notes
 from hipport.verify.trace import Launch, Trace
 
 
@@ -85,7 +85,7 @@ class Harness:
             work = [(launch, self._symbols[side][index]) for launch, index in zip(recorded, indices, strict=True)]
             outputs[str(side.place)] = replay_and_count(work, trace, side, tally, options)
             gaps = tuple(f"{row.name} wrote nothing" for row in tally.results if not (row.values or row.problem))
-            results.append(PlaceResult(str(side.place), tally.results, gaps=gaps))
+            results.append(PlaceResult(str(side.place), tally.results, notes=tuple(engine_notes(side)), gaps=gaps))
         return Comparison(Verdict(trace.place, tuple(results)), recorded, outputs)
 
     def _run_reference(self, launches: Sequence[tuple[KernelChoice, Launch]], options: Options) -> list[Launch]:

@@ -64,7 +64,7 @@ void Block::shape_lanes(Dim3 size) {
   shape_ = size;
   warp_count_ = round_up(volume(size), target.warp_size) / target.warp_size;
   for (uint32_t i = 0; i < volume(size); i++) {
-    static_cast<LaneId&>(lanes_[i]) = {unflatten(i, size), i, i % target.warp_size};
+    static_cast<LaneId&>(lanes_[i]) = {unflatten(i, size), i, i % target.warp_size, {}};
   }
 }
 
@@ -80,6 +80,7 @@ void Block::start_lanes() {
     warp.lanes = lanes_ + first;
     warp.live = warp.ready = ~uint64_t{0} >> (64 - std::min(target.warp_size, threads - first));
     warp.waiting = warp.paused = warp.at_barrier = warp.agreed = 0;
+    if (std::exchange(warp.has_absences, false)) std::fill_n(warp.absences, std::size(warp.absences), Absence{});
   }
   std::fill(std::begin(barriers_), std::end(barriers_), Barrier{});
   progressed_ = true;
@@ -100,6 +101,7 @@ void Block::give_stack(Lane& lane) {
 // A fiber serves the same lane of one block after another, which saves setting it up each time.
 void Block::lane_main() {
   for (Block& block = *running_block;;) {
+    block.lane_->call = {};
     block.launch_->kernel.entry(const_cast<void**>(block.launch_->values.data()));
     block.retire_lane();
   }
@@ -145,6 +147,11 @@ bool Block::settle_meeting(Warp& warp) {
     candidates &= ~members;
     if (meeting.mask() & warp.live & ~members) continue;
     warp.waiting &= ~members;
+    if (target.lanes_are_independent) {
+      if (warp.is_divergent && meeting.mask() && meeting.barrier() < 0) compare_calls(warp, members);
+    } else if (warp.waiting || warp.has_absences) {
+      note_absences(warp, members, meeting.barrier() >= 0);
+    }
     if (meeting.barrier() >= 0) {
       enter_barrier(warp, meeting.barrier(), members);
     } else {
@@ -182,6 +189,7 @@ void Block::release_barrier(int id) {
     warp->tally = barriers_[id].tally;
   }
   barriers_[id] = {};
+  std::fill(std::begin(first_at_barrier_), std::end(first_at_barrier_), nullptr);
 }
 
 // Opens the barrier at which every warp that has not exited stands.
@@ -254,11 +262,13 @@ inline void Block::wait_at(Meeting meeting) {
 inline const Group& Block::meet(Meeting meeting, uint64_t value) {
   warp_->published[lane_->lane] = value;
   wait_at(meeting);
+  lane_->call.mask = 0;  // Lanes may part on purpose in the rest of a helper.
   return group_;
 }
 
 inline Tally Block::meet_at_barrier(Meeting meeting, uint32_t threads, bool predicate) {
   barriers_[meeting.barrier()].expected_threads = threads;
+  if (!threads) compare_barrier_calls();
   warp_->agreed |= uint64_t{predicate} << lane_->lane;
   wait_at(meeting);
   return warp_->tally;

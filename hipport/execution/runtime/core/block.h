@@ -66,16 +66,25 @@ class Block {
     SpinDetector spin;
   };
 
+  // On an AMD target, lanes that were expected at meetings which took place without them.
+  struct Absence {
+    uint64_t lanes, expected;
+    uint32_t meetings;
+    SourceCall call;
+  };
+
   // Each live lane is in one of the four sets, unless it is running or queued to.
   struct Warp {
     Lane* lanes;
     uint64_t live, ready, waiting, paused, at_barrier;
     bool is_divergent;  // The waiting lanes may be at different meetings.
+    bool has_absences;
     int barrier;
     uint64_t agreed;  // Lanes that brought a true predicate to the barrier.
     Tally tally;
     Meeting meetings[64];
     uint64_t published[64];
+    Absence absences[3];  // From the operations of each 32 lanes, and from barriers.
   };
 
   struct Barrier {
@@ -100,6 +109,10 @@ class Block {
   Lane& take_queued();
   void suspend();
   Waits& own_waits();
+  void compare_calls(const Warp& warp, uint64_t members) const;
+  void compare_barrier_calls();
+  void note_absences(Warp& warp, uint64_t members, bool is_barrier);
+  void note_absence(Warp& warp, Absence& absence, uint64_t present, uint64_t expected);
   [[noreturn]] void report_deadlock();
   [[noreturn]] void report_endless_spin();
 
@@ -118,7 +131,8 @@ class Block {
   uint64_t idle_rounds_ = 0;
 
   Barrier barriers_[16];
-  Warp warps_[kMaxBlockThreads / 32];
+  const Lane* first_at_barrier_[kMaxBlockThreads / 64] = {};  // Of each 64 threads, at NVIDIA's barrier for all.
+  Warp warps_[kMaxBlockThreads / 32] = {};
   Lane lanes_[kMaxBlockThreads];
   Waits waits_[kMaxBlockThreads];
   uint32_t used_waits_ = 0;

@@ -19,14 +19,24 @@
 namespace hipport::cpu {
 namespace {
 
-void publish(const Site& site, const char* severity, const char* kind, const std::string& message) {
+constexpr char kCalledFrom[] = ", called from ";
+
+// Without the places of its callers.
+std::string own_place(const SourceCall& call) {
+  std::string text = call.place ? call.place : "";
+  return text.substr(0, text.find(kCalledFrom));
+}
+
+void publish(const Site& site, const char* severity, const char* kind, const std::string& message,
+             const SourceCall& call = {}) {
   std::string kernel = site.kernel ? demangle(site.kernel->name) : "";
   std::string text = site.kernel ? "kernel " + kernel : "host code";
   if (site.lane) text += ", block " + coordinates(site.block) + ", thread " + coordinates(site.lane->thread);
   text += ": " + message;
+  if (call.place) text = describe(call) + ": " + text;
   std::fprintf(stderr, "hipport: %s: cpu:%s: %s [%s]\n", severity, target.name, text.c_str(), kind);
   if (FILE* file = options().report_file ? std::fopen(options().report_file, "a") : nullptr) {
-    std::fprintf(file, "%s%c%s%c%s%c", kind, 0, kernel.c_str(), 0, text.c_str(), 0);
+    std::fprintf(file, "%s%c%s%c%s%c%s%c", kind, 0, kernel.c_str(), 0, text.c_str(), 0, own_place(call).c_str(), 0);
     std::fclose(file);
   }
 }
@@ -69,6 +79,10 @@ std::string format_text(const char* pattern, ...) {
 
 std::string coordinates(Dim3 index) { return format_text("(%u,%u,%u)", index.x, index.y, index.z); }
 
+std::string describe(const SourceCall& call) {
+  return call.caller ? std::string(call.place) + kCalledFrom + call.caller : call.place;
+}
+
 std::string demangle(const char* name) {
   // Without this test, an extern "C" kernel named `f` would be read as the type float.
   char* readable = std::strncmp(name, "_Z", 2) ? nullptr : abi::__cxa_demangle(name, nullptr, nullptr, nullptr);
@@ -77,7 +91,18 @@ std::string demangle(const char* name) {
   return result;
 }
 
-void warn(const Site& site, const char* kind, const std::string& message) { publish(site, "warning", kind, message); }
+void warn(const Site& site, const char* kind, const std::string& message, const SourceCall& call) {
+  publish(site, "warning", kind, message, call);
+}
+
+void warn_once(const Site& site, const SourceCall& call, const char* kind, const char* message) {
+  static thread_local std::set<std::pair<const char*, const char*>> seen;
+  if (!seen.insert({call.place, kind}).second) return;
+  // The turn decides which block is named, and also guards the set.
+  take_turn();
+  static auto& warned = *new std::set<std::pair<std::string, std::string>>;
+  if (warned.insert({own_place(call), kind}).second) warn(site, kind, message, call);
+}
 
 bool is_first_warning(const char* kind) {
   using Subject = std::pair<const Kernel*, const char*>;

@@ -19,10 +19,13 @@ Site current_site();
 
 __attribute__((format(printf, 1, 2))) std::string format_text(const char* pattern, ...);
 std::string coordinates(Dim3 index);
+std::string describe(const SourceCall& call);
 std::string demangle(const char* name);
 
 // `kind` is one of those that `hipport.execution.program.Report` lists.
-void warn(const Site& site, const char* kind, const std::string& message);
+void warn(const Site& site, const char* kind, const std::string& message, const SourceCall& call = {});
+// Warns if nothing has been said of this `kind` about the call's place, in any kernel.
+void warn_once(const Site& site, const SourceCall& call, const char* kind, const char* message);
 // Whether the running kernel has yet to be warned about for this `kind`. If so, the caller has to do that.
 bool is_first_warning(const char* kind);
 [[noreturn]] void fail_at(const Site& site, const char* kind, const std::string& message);

@@ -15,7 +15,8 @@ void note_inactive_read(uint32_t source) {
   if (!is_first_warning("inactive-lane")) return;
   warn(current_site(), "inactive-lane",
        format_text("lane %u reads lane %u, which takes no part; the value, 0 here, is undefined and must go unused",
-                   context().lane->lane, source));
+                   context().lane->lane, source),
+       context().lane->call);
 }
 
 void* device_malloc(size_t size) {

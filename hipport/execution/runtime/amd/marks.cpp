@@ -1,0 +1,29 @@
+// The calls that `hipport.execution.amd.marks` adds to the user's code. Each gets the module's table of places.
+#include <cstdlib>
+
+#include "core/report.h"
+
+namespace hipport::cpu {
+
+extern "C" {
+
+void hipport_amd_mark_call(const char* const* places, int place, uint32_t mask) { mark_call(places[place], mask); }
+void hipport_amd_mark_caller(const char* const* places, int place) { context().lane->call.caller = places[place]; }
+
+// A value has been used that NVIDIA's instructions would not have given: after a shift if `cause` is above 0.
+void hipport_amd_mark_difference(const char* const* places, int cause) {
+  if (!cause) return;
+  const char* place = places[std::abs(cause)];
+  if (cause > 0) {
+    warn_once(current_site(), {place}, "wide-shift",
+              "this shift's count is negative or not below the width, which changes a result: AMD GPUs use the "
+              "count's low bits, and NVIDIA's shift everything out");
+  } else {
+    warn_once(current_site(), {place}, "float-to-integer",
+              "this converts a NaN or a number that the integer type cannot hold, and AMD GPUs give another result "
+              "than NVIDIA's");
+  }
+}
+
+}  // extern "C"
+}  // namespace hipport::cpu
