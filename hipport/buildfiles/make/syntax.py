@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from hipport.buildfiles.changes import Word
@@ -11,6 +12,7 @@ MAX_NESTING = 50
 """References and function calls inside one another. Real Makefiles stay under ten."""
 
 REFERENCE = r"\$[({]([\w.-]+)[)}]"
+LOGICAL_LINE = r"(?>(?:[^\\\r\n]++|\\\r?\n|\\.?)+)"
 
 _ARGUMENT_COUNTS = {
     **dict.fromkeys(("if", "foreach", "subst", "patsubst", "wordlist", "let"), 3),
@@ -61,8 +63,10 @@ def part(word: Word, start: int, end: int | None = None) -> Word:
 
 def _reference_spans(text: str) -> Iterator[tuple[int, int]]:
     """The outermost references. One that is never closed runs to the end."""
+    if "$" not in text:
+        return
     opening, depth, start = "", 0, 0
-    for match in re.finditer(r"\$\$|\$?[({]|[)}]", text):
+    for match in re.finditer(r"\$[$({]|[({)}]", text):
         token = match[0]
         if not depth:
             if token in ("$(", "${"):
@@ -79,6 +83,7 @@ def _reference_spans(text: str) -> Iterator[tuple[int, int]]:
         yield start, len(text)
 
 
+@lru_cache(maxsize=1024)  # Each question about a statement or a word asks for this again.
 def blanked(text: str) -> str:
     """The text with each reference filled with `$`, so that a pattern sees only what lies outside them."""
     pieces = []
@@ -124,7 +129,7 @@ def variable_of(text: str) -> str | None:
 def words(span: Word) -> list[Word]:
     """Words as a shell would split them. Its operators are words too."""
     quoted = r""""(?>(?:\\.|[^"\\])*)"|'[^']*+'"""
-    word = rf"(?>(?:{quoted}|\\[^\r\n]|[^ \t\r\n\\;|&`<>()]|(?<=\$)<)+)"
+    word = rf"""(?>(?:[^ \t\r\n\\;|&`<>()"']++|{quoted}|\\[^\r\n]|["']|(?<=\$)<)+)"""
     pattern = rf"\d?>>?&?|&&|\|\||[;|&`()]|{word}|<"
     return [part(span, *match.span()) for match in re.finditer(pattern, blanked(span.text), re.DOTALL)]
 
@@ -196,5 +201,5 @@ class _Parser:
 def parse(text: str) -> tuple[Statement, ...]:
     """The statements of every branch."""
     parser = _Parser()
-    lines = re.finditer(r"(?>(?:\\\r?\n|\\.|[^\r\n])+)", text)
+    lines = re.finditer(LOGICAL_LINE, text)
     return tuple(statement for line in lines for statement in parser.read(Word(*line.span(), line[0])))
