@@ -58,7 +58,7 @@ def test_a_module():
     call = Instruction("call", ("uni",), (Vector((Name("result"),)), Name("vprintf"), Vector((Name("a"), Name("b")))))
     assert kernel.body.statements == (
         Variable("reg", "pred", "%p", numbered=3),
-        Location(1, 16),
+        Location(1, 16, 3, inlined_at=Location(1, 30, 3)),
         BranchTargets("jumps", ("first", "first")),
         Label("first"),
         Block((call,)),

@@ -73,8 +73,7 @@ def _call(out: Emitter, name: str, text: str) -> None:
         out.must_converge = True
         _call_engine(out, result, f"llvm.amdgcn.{lanes[1]}", arguments, across_lanes=True)
     elif function.startswith(MARK):
-        if (function, arguments[0].text) != (f"{MARK}difference", "0"):
-            out.call(function, f"ptr @{PLACES}", *arguments)
+        _mark(out, function, arguments)
     elif re.fullmatch(BARRIERS, function):
         out.call(_symbol(function), POSITION)
     elif re.fullmatch(_DIFFERENT_ON_HOST, function) and not re.match(_WITHOUT_EFFECT, function):
@@ -86,6 +85,14 @@ def _call(out: Emitter, name: str, text: str) -> None:
         out.assign(name, arguments[0])
     elif not re.match(_WITHOUT_EFFECT, function):
         _plain_call(out, result, target[0] + function.removeprefix("%"), arguments)
+
+
+def _mark(out: Emitter, function: str, arguments: list[Value]) -> None:
+    if function == f"{MARK}return":
+        out.must_converge = True
+        out.call(function, POSITION)
+    elif (function, arguments[0].text) != (f"{MARK}difference", "0"):
+        out.call(function, f"ptr @{PLACES}", *arguments)
 
 
 def _plain_call(out: Emitter, result: Value, target: str, arguments: list[Value]) -> None:

@@ -23,6 +23,7 @@ DECLARATIONS = "\n".join(
             f"declare void @{MARK}{signature} {_UNSEEN} memory(inaccessiblemem: readwrite)"
             for signature in ("call(i32, i32)", "caller(i32)", "difference(i32)")
         ),
+        f"declare void @{MARK}return() {_UNSEEN} convergent nomerge memory(inaccessiblemem: readwrite)",
         *(
             f"declare i64 @hipport_amd_{opcode}_{real}({real}) {_UNSEEN} memory(none) speculatable"
             for opcode in ("fptosi", "fptoui")
@@ -76,7 +77,7 @@ class Marker:
         if callee[1] in self._own:
             yield from (_mark("caller", place), step.text, _mark("caller", nowhere))
         elif mask := _mask(callee[1], step.operands[callee.end() :]):
-            yield from (_mark("call", place, mask), step.text, _mark("call", nowhere, nowhere))
+            yield from (_mark("call", place, mask), step.text, _mark("return"))
         else:
             yield from (_mark("call", place, nowhere), step.text)
 

@@ -24,6 +24,7 @@ _FOLLOWED = {"add", "sub", "mul", "and", "or", "xor", "icmp", "select", "phi", *
 _PROMISES = r"^(?:(?:nuw|nsw|exact|disjoint|nneg|samesign) )+"
 _NARROW_CAST = r"\b(i8|i16|i64) @_ZNV?K(6__half|14__hip_bfloat16)cv(?:T_I)?([a-z])\w*\(ptr [^%]*(%[-\w.$]+)\)"
 """The conversion operators of HIP's 16-bit floats, whose counterparts in CUDA saturate at every width."""
+_ROUNDING = r"\bi64 @_Z(?:L|St)\dll?(round|rint)f?[fd]\((float|double) (?:\w+ )*([^ ]+)\)"
 _UNSIGNED_CODES = "htjmy"
 _NO_CAUSE = Value("i32", "0")
 
@@ -56,7 +57,7 @@ def _is_origin(step: Instruction) -> bool:
         value, integer = arithmetic.cast_operands(step.operands)
         # From a float, both vendors saturate at 32 bits and give 0 for NaN.
         return integer in {"float": ("i8", "i64"), "double": ("i8", "i16", "i32", "i64")}.get(value.type, ())
-    return step.opcode == "call" and bool(re.search(_NARROW_CAST, step.operands))
+    return step.opcode == "call" and bool(re.search(f"{_NARROW_CAST}|{_ROUNDING}", step.operands))
 
 
 def _variable(step: Instruction) -> Value | None:
@@ -223,11 +224,9 @@ def _nvidia_shift(out: Emitter, opcode: str, value: Value, count: Value) -> Valu
 
 
 def _converted(out: Emitter, step: Instruction, place: Value) -> _Twins:
-    if cast := re.search(_NARROW_CAST, step.operands):
-        integer, real = cast[1], "half" if "half" in cast[2] else "bfloat"
-        value = out.compute(real, f"load {real}, ptr {cast[4]}")
-        amd = out.compute(integer, f"freeze {integer} {step.result}")
-        nvidia = _nvidia_conversion(out, "fptoui" if cast[3] in _UNSIGNED_CODES else "fptosi", value, integer)
+    if step.opcode == "call":
+        nvidia = _nvidia_call(out, step.operands)
+        amd = out.compute(nvidia.type, f"freeze {nvidia.type} {step.result}")
         agree = out.compute("i1", f"icmp eq {amd}, {nvidia.text}")
     else:
         value, integer = arithmetic.cast_operands(step.operands)
@@ -237,6 +236,17 @@ def _converted(out: Emitter, step: Instruction, place: Value) -> _Twins:
         widened = out.resize(nvidia, register.type, "sext" if step.opcode == "fptosi" else "zext")
         agree = out.compute("i1", f"icmp eq {register}, {widened.text}")
     return _Twins(amd, nvidia, out.compute("i32", f"select {agree}, {_NO_CAUSE}, {place}"))
+
+
+def _nvidia_call(out: Emitter, operands: str) -> Value:
+    """What CUDA's library gives for a conversion that HIP's makes."""
+    if cast := re.search(_NARROW_CAST, operands):
+        real = "half" if "half" in cast[2] else "bfloat"
+        value = out.compute(real, f"load {real}, ptr {cast[4]}")
+        return _nvidia_conversion(out, "fptoui" if cast[3] in _UNSIGNED_CODES else "fptosi", value, cast[1])
+    _, mode, real, argument, _ = re.split(_ROUNDING, operands, maxsplit=1)
+    whole = out.call(f"llvm.{mode}.f{bit_width(real)}", Value(real, argument), returns=real)
+    return _nvidia_conversion(out, "fptosi", whole, "i64")
 
 
 def _nvidia_conversion(out: Emitter, opcode: str, value: Value, integer: str) -> Value:

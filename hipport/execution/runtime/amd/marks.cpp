@@ -1,4 +1,4 @@
-// The calls that `hipport.execution.amd.marks` adds to the user's code. Each gets the module's table of places.
+// The calls that `hipport.execution.amd.marks` adds to the user's code. `places` is the module's table.
 #include <cstdlib>
 
 #include "core/report.h"
@@ -9,6 +9,13 @@ extern "C" {
 
 void hipport_amd_mark_call(const char* const* places, int place, uint32_t mask) { mark_call(places[place], mask); }
 void hipport_amd_mark_caller(const char* const* places, int place) { context().lane->call.caller = places[place]; }
+
+// Ends a call that had a mask. If that is still set, the optimiser has dropped the operation, as it does a shuffle of a
+// constant. The lanes meet all the same, so that they are seen to have come.
+void hipport_amd_mark_return(uint32_t position) {
+  if (context().lane->call.mask) exchange(position, 0);
+  mark_call(nullptr);
+}
 
 // A value has been used that NVIDIA's instructions would not have given: after a shift if `cause` is above 0.
 void hipport_amd_mark_difference(const char* const* places, int cause) {
