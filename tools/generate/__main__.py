@@ -69,7 +69,7 @@ def summarize(verdicts: Sequence[Verdict]) -> str:
         return f"{len({name for name, _ in pairs})} {label}" + f" ({parts})" * bool(parts)
 
     def rules(verdict: Verdict) -> list[str]:
-        return [finding.rule for finding in verdict.port.warnings]
+        return [warning.rule for warning in verdict.port.warnings]
 
     def kinds(verdict: Verdict) -> list[str]:
         return [report.kind for report in verdict.port.reports]
@@ -78,10 +78,11 @@ def summarize(verdicts: Sequence[Verdict]) -> str:
     recipe_of = {each.kernel.name: recipe for recipe, found in _by_recipe(verdicts).items() for each in found}
     agreeing = [verdict for verdict in verdicts if verdict.kernel.name not in differing]
     unexplained = [verdict for verdict in verdicts if verdict.is_unexplained]
+    explained = [verdict for verdict in verdicts if verdict.difference and verdict.kernel.name not in recipe_of]
     lines = [
         f"{len({verdict.kernel.name for verdict in verdicts})} kernels",
         tally("have a warning", verdicts, rules),
-        tally("differ and have a warning", (verdict for verdict in verdicts if verdict.difference), rules),
+        tally("differ where there is a warning", explained, rules),
         tally("agree and have a report from the engine", agreeing, kinds),
         tally("differ without a warning", unexplained, lambda verdict: [recipe_of[verdict.kernel.name]]),
     ]

@@ -1,4 +1,4 @@
-"""Finds the first variable of a kernel that differs between two places.
+"""Finds the variables of a kernel that differ between two places.
 
 Values must be equal bit for bit, except that any NaN matches any other, and that a step whose recipe has an error bound
 may be that far off. No later step uses such a value, so errors do not add up.
@@ -6,6 +6,7 @@ may be that far off. No later step uses such a value, so errors do not add up.
 
 import math
 import struct
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tools.generate.kernels import Kernel, Step
@@ -19,21 +20,32 @@ class Difference(NamedTuple):
     description: str
 
 
-def first_difference(kernel: Kernel, reference: Outcome, port: Outcome) -> Difference | None:
+def differences(kernel: Kernel, reference: Outcome, port: Outcome) -> Iterator[Difference]:
+    """Without the steps whose operands differ already."""
     if port.failure:
-        return Difference(None, port.failure)
+        yield Difference(None, port.failure)
+        return
+    spoiled: set[str] = set()
     for row, step in enumerate(kernel.steps):
-        span = slice(row * ROW_BYTES, (row + 1) * ROW_BYTES)
-        for thread in range(kernel.active if reference.rows[span] != port.rows[span] else 0):
-            expected, actual = (_value(kernel, each, row, thread) for each in (reference, port))
-            if not agree(expected, actual, step.kind, step.ulps):
-                operands = "".join(
-                    f", {other.variable} = {_value(kernel, reference, index, thread)}"
-                    for index, other in enumerate(kernel.steps)
-                    if other.variable in step.uses
-                )
-                return Difference(step, f"{step.variable} is {actual}, not {expected}, with i = {thread}{operands}")
-    return None
+        if not spoiled.isdisjoint(step.uses):
+            spoiled.add(step.variable)
+        elif description := _first_mismatch(kernel, row, reference, port):
+            spoiled.add(step.variable)
+            yield Difference(step, description)
+
+
+def _first_mismatch(kernel: Kernel, row: int, reference: Outcome, port: Outcome) -> str:
+    step, span = kernel.steps[row], slice(row * ROW_BYTES, (row + 1) * ROW_BYTES)
+    for thread in range(kernel.active if reference.rows[span] != port.rows[span] else 0):
+        expected, actual = (_value(kernel, each, row, thread) for each in (reference, port))
+        if not agree(expected, actual, step.kind, step.ulps):
+            operands = "".join(
+                f", {other.variable} = {_value(kernel, reference, index, thread)}"
+                for index, other in enumerate(kernel.steps)
+                if other.variable in step.uses
+            )
+            return f"{step.variable} is {actual}, not {expected}, with i = {thread}{operands}"
+    return ""
 
 
 def _value(kernel: Kernel, outcome: Outcome, row: int, thread: int) -> float:

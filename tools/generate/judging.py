@@ -1,11 +1,12 @@
 """Compares kernels with their ports."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hipport.errors import HipportError
 from hipport.execution.places import Place
-from tools.generate.comparing import Difference, first_difference
+from tools.generate.comparing import Difference, differences
 from tools.generate.kernels import Kernel
 from tools.generate.running import Outcome, run_kernels
 
@@ -20,10 +21,16 @@ class Verdict(NamedTuple):
     place: Place
     port: Outcome
     difference: Difference | None
+    """The first that has no warning, or else the first."""
 
     @property
     def is_unexplained(self) -> bool:
-        return bool(self.difference) and not self.port.warnings
+        return self.difference is not None and not _has_warning(self.difference, self.port)
+
+
+def _has_warning(difference: Difference, port: Outcome) -> bool:
+    """A warning on one step does not excuse another."""
+    return any(not difference.step or warning.variable in ("", difference.step.variable) for warning in port.warnings)
 
 
 def judge(kernels: Sequence[Kernel], reference: Place, places: Sequence[Place]) -> Iterator[Verdict]:
@@ -40,4 +47,5 @@ def judge(kernels: Sequence[Kernel], reference: Place, places: Sequence[Place]) 
             actual = run_kernels(batch, place)
             for kernel in batch:
                 port = actual[kernel.name]
-                yield Verdict(kernel, place, port, first_difference(kernel, expected[kernel.name], port))
+                found = differences(kernel, expected[kernel.name], port)
+                yield Verdict(kernel, place, port, min(found, key=partial(_has_warning, port=port), default=None))

@@ -51,23 +51,27 @@ class Kernel(NamedTuple):
     @property
     def text(self) -> str:
         """With all that it calls, in a namespace of its own."""
-        parameters = [*(f"const {kind.spelling}* {kind.array}" for kind in self.inputs), "int n", "Row* out"]
-        body = "\n".join(self._body())
-        lines = [
-            f"namespace {self.name} {{",
-            *(step.declarations for step in self.steps if step.declarations),
-            f"__global__ void kernel({', '.join(parameters)}) {{\n{indent(body, '  ')}\n}}",
-            *(f"#undef {name}" for step in self.steps for name in re.findall(r"#define (\w+)", step.declarations)),
-            "}",
-        ]
-        return "\n".join(lines)
+        return "\n".join(text for _, text in self._pieces())
 
-    def _body(self) -> Iterator[str]:
-        yield "int i = blockIdx.x * blockDim.x + threadIdx.x;"
+    @property
+    def line_owners(self) -> list[str]:
+        """For each line of the text, the variable of the step that it is part of. Empty for the lines around them."""
+        return [variable for variable, text in self._pieces() for _ in text.split("\n")]
+
+    def _pieces(self) -> Iterator[tuple[str, str]]:
+        parameters = [*(f"const {kind.spelling}* {kind.array}" for kind in self.inputs), "int n", "Row* out"]
+        yield "", f"namespace {self.name} {{"
+        yield from ((step.variable, step.declarations) for step in self.steps if step.declarations)
+        yield "", f"__global__ void kernel({', '.join(parameters)}) {{"
+        yield "", "  int i = blockIdx.x * blockDim.x + threadIdx.x;"
         if self.active < BLOCKS * self.threads:
-            yield "if (i >= n) return;"
-        yield from (step.statements for step in self.steps)
-        yield " ".join(f"keep(out[{row}], i, {step.variable});" for row, step in enumerate(self.steps))
+            yield "", "  if (i >= n) return;"
+        yield from ((step.variable, indent(step.statements, "  ")) for step in self.steps)
+        yield "", "  " + " ".join(f"keep(out[{row}], i, {step.variable});" for row, step in enumerate(self.steps))
+        yield "", "}"
+        for step in self.steps:
+            yield from (("", f"#undef {name}") for name in re.findall(r"#define (\w+)", step.declarations))
+        yield "", "}"
 
 
 def load(variable: str, kind: Kind, random: Random) -> Step:

@@ -1,7 +1,6 @@
 """Puts kernels into one program, and runs it somewhere."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -15,7 +14,7 @@ from hipport.execution.engines import engine_for
 from hipport.execution.places import Place
 from hipport.execution.program import BuiltProgram, Extras, Program, Report, RunOptions
 from hipport.project.atomic import write_atomically
-from hipport.text.findings import Finding, Severity
+from hipport.text.findings import Severity
 from hipport.toolchain.cache import cache_dir
 from tools.generate.kernels import BLOCK_SIZES, BLOCKS, MAX_OFFSET, Kernel
 from tools.generate.kinds import KINDS
@@ -26,6 +25,14 @@ ROW_BYTES = ROW_CELLS * CELL_BYTES
 _OPTIONS = ("-std=c++17", "-arch=sm_80", "--expt-relaxed-constexpr", "-w")
 
 
+class Warned(NamedTuple):
+    """A warning or an error of the porter's."""
+
+    rule: str
+    variable: str
+    """Of the step on whose lines it is. Empty if it is on the kernel's own, and so about all steps."""
+
+
 class Outcome(NamedTuple):
     """Of one kernel on one place."""
 
@@ -33,8 +40,7 @@ class Outcome(NamedTuple):
     """One for each step."""
     failure: str = ""
     """Why there are none: the compiler's error, or what stopped the run."""
-    warnings: tuple[Finding, ...] = ()
-    """The porter's warnings and errors in the kernel and in what it calls."""
+    warnings: tuple[Warned, ...] = ()
     reports: tuple[Report, ...] = ()
 
 
@@ -57,17 +63,16 @@ class Source:
         if not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self.path, text.encode())
-        self._kernels = kernels
-        self._starts = [n for n, line in enumerate(text.split("\n"), 1) if re.fullmatch(r"namespace k\w+ \{", line)]
-
-    def owners(self, lines: Iterable[int]) -> set[str]:
-        """The names of the kernels to which these lines belong."""
-        found = ((bisect_right(self._starts, line) - 1, line) for line in lines)
-        return {
-            self._kernels[index].name
-            for index, line in found
-            if index >= 0 and line <= self._starts[index] + self._kernels[index].text.count("\n")
+        starts = [n for n, line in enumerate(text.split("\n"), 1) if re.fullmatch(r"namespace k\w+ \{", line)]
+        self._owners = {
+            line: (kernel.name, variable)
+            for start, kernel in zip(starts, kernels, strict=True)
+            for line, variable in enumerate(kernel.line_owners, start)
         }
+
+    def owners(self, lines: Iterable[int]) -> set[tuple[str, str]]:
+        """The kernels and the steps to which these lines belong, by name and variable."""
+        return {self._owners[line] for line in lines if line in self._owners}
 
 
 def run_kernels(kernels: Sequence[Kernel], place: Place) -> dict[str, Outcome]:
@@ -83,8 +88,9 @@ def run_kernels(kernels: Sequence[Kernel], place: Place) -> dict[str, Outcome]:
     outcomes = _run(built, kernels)
     for finding in built.findings:
         if finding.severity is not Severity.NOTE and Path(finding.path).name == source.path.name:
-            for name in source.owners((finding.line, *finding.other_lines)):
-                outcomes[name] = outcomes[name]._replace(warnings=(*outcomes[name].warnings, finding))
+            for name, variable in source.owners((finding.line, *finding.other_lines)):
+                warnings = (*outcomes[name].warnings, Warned(finding.rule, variable))
+                outcomes[name] = outcomes[name]._replace(warnings=warnings)
     return outcomes
 
 
@@ -94,7 +100,7 @@ def _blamed(source: Source, messages: str) -> dict[str, Outcome]:
     for message in re.split(r"(?m)^(?=.*\b(?:error|warning)\b)", messages):
         head = message.partition("\n")[0]
         lines = re.findall(rf"{re.escape(source.path.name)}[:(](\d+)", message) if "error" in head else []
-        for name in source.owners(map(int, lines)):
+        for name, _ in source.owners(map(int, lines)):
             failed.setdefault(name, Outcome(failure=f"does not build: {head}"))
     if not failed:
         raise HipportError(f"{source.path} does not build:\n{messages}")

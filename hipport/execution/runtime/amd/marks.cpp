@@ -23,7 +23,7 @@ void hipport_amd_mark_difference(const char* const* places, int cause) {
   const char* place = places[std::abs(cause)];
   if (cause > 0) {
     warn_once(current_site(), {place}, "wide-shift",
-              "this shift's count is negative or not below the width, which changes a result: AMD GPUs use the "
+              "this shift's count is negative or not below the width, and its result is used; AMD GPUs read the "
               "count's low bits, and NVIDIA's shift everything out");
   } else {
     warn_once(current_site(), {place}, "float-to-integer",
