@@ -9,6 +9,7 @@ import click
 
 from hipport.errors import HipportError
 from hipport.execution.places import parse_place
+from tools.generate.comparing import Difference
 from tools.generate.formulas import all_recipes
 from tools.generate.judging import Verdict, judge
 from tools.generate.kernels import draw_kernel
@@ -41,18 +42,21 @@ def main(count: int, seed: int, reference: str, places: Sequence[str], only: str
     raise SystemExit(bool(unexplained))
 
 
+def _recipe(difference: Difference) -> str:
+    return (difference.step.recipe or "an input") if difference.step else "a failed build or run"
+
+
 def _by_recipe(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
-    """The differences without a warning, each kernel once."""
+    """The differences that nothing explains, each kernel once."""
     found = defaultdict(list)
-    for verdict in {each.kernel.name: each for each in verdicts if each.is_unexplained}.values():
-        step = verdict.difference and verdict.difference.step
-        found[(step.recipe or "an input") if step else "a failed build or run"].append(verdict)
+    for verdict in {each.kernel.name: each for each in verdicts if each.unexplained}.values():
+        found[_recipe(verdict.unexplained[0])].append(verdict)
     return found
 
 
 def describe(verdict: Verdict) -> str:
     lines = [
-        f"// On {verdict.place}: {verdict.difference.description if verdict.difference else 'agrees'}",
+        *(f"// On {verdict.place}: {difference.description}" for difference in verdict.unexplained),
         *(f"// {report.message} [{report.kind}]" for report in verdict.port.reports),
         f"// The whole program: {Source([verdict.kernel]).path}",
         verdict.kernel.text,
@@ -61,30 +65,30 @@ def describe(verdict: Verdict) -> str:
 
 
 def summarize(verdicts: Sequence[Verdict]) -> str:
-    """Counts kernels, whatever the place."""
+    """Counts kernels, whatever the place. One kernel can be in several lines."""
+    differing = {verdict.kernel.name for verdict in verdicts if verdict.differences}
 
-    def tally(label: str, chosen: Iterable[Verdict], keys: Callable[[Verdict], Iterable[str]]) -> str:
-        pairs = {(verdict.kernel.name, key) for verdict in chosen for key in keys(verdict)}
+    def tally(label: str, keys: Callable[[Verdict], Iterable[str]]) -> str:
+        pairs = {(verdict.kernel.name, key) for verdict in verdicts for key in keys(verdict)}
         parts = ", ".join(f"{key} {count}" for key, count in sorted(Counter(key for _, key in pairs).items()))
         return f"{len({name for name, _ in pairs})} {label}" + f" ({parts})" * bool(parts)
 
-    def rules(verdict: Verdict) -> list[str]:
-        return [warning.rule for warning in verdict.port.warnings]
+    def warned(verdict: Verdict) -> Iterable[str]:
+        return map(_recipe, filter(verdict.has_warning, verdict.differences))
 
-    def kinds(verdict: Verdict) -> list[str]:
-        return [report.kind for report in verdict.port.reports]
+    def optimised(verdict: Verdict) -> Iterable[str]:
+        return (_recipe(each) for each in verdict.differences if each.is_optimisers and not verdict.has_warning(each))
 
-    differing = {verdict.kernel.name for verdict in verdicts if verdict.difference}
-    recipe_of = {each.kernel.name: recipe for recipe, found in _by_recipe(verdicts).items() for each in found}
-    agreeing = [verdict for verdict in verdicts if verdict.kernel.name not in differing]
-    unexplained = [verdict for verdict in verdicts if verdict.is_unexplained]
-    explained = [verdict for verdict in verdicts if verdict.difference and verdict.kernel.name not in recipe_of]
+    def reported(verdict: Verdict) -> Iterable[str]:
+        return (report.kind for report in verdict.port.reports if verdict.kernel.name not in differing)
+
     lines = [
         f"{len({verdict.kernel.name for verdict in verdicts})} kernels",
-        tally("have a warning", verdicts, rules),
-        tally("differ where there is a warning", explained, rules),
-        tally("agree and have a report from the engine", agreeing, kinds),
-        tally("differ without a warning", unexplained, lambda verdict: [recipe_of[verdict.kernel.name]]),
+        tally("have a warning", lambda verdict: (warning.rule for warning in verdict.port.warnings)),
+        tally("agree and have a report from the engine", reported),
+        tally("differ where there is a warning", warned),
+        tally("differ only from what nvcc's optimiser makes of the original", optimised),
+        tally("differ without a warning", lambda verdict: map(_recipe, verdict.unexplained)),
     ]
     return "\n  ".join(lines)
 

@@ -18,6 +18,8 @@ class Difference(NamedTuple):
     step: Step | None
     """None if the port did not run to its end."""
     description: str
+    is_optimisers: bool = False
+    """The port agrees with the original as nvcc builds it without optimisation."""
 
 
 def differences(kernel: Kernel, reference: Outcome, port: Outcome) -> Iterator[Difference]:
@@ -26,16 +28,18 @@ def differences(kernel: Kernel, reference: Outcome, port: Outcome) -> Iterator[D
         yield Difference(None, port.failure)
         return
     spoiled: set[str] = set()
-    for row, step in enumerate(kernel.steps):
+    for step in kernel.steps:
         if not spoiled.isdisjoint(step.uses):
             spoiled.add(step.variable)
-        elif description := _first_mismatch(kernel, row, reference, port):
+        elif description := first_mismatch(kernel, step, reference, port):
             spoiled.add(step.variable)
             yield Difference(step, description)
 
 
-def _first_mismatch(kernel: Kernel, row: int, reference: Outcome, port: Outcome) -> str:
-    step, span = kernel.steps[row], slice(row * ROW_BYTES, (row + 1) * ROW_BYTES)
+def first_mismatch(kernel: Kernel, step: Step, reference: Outcome, port: Outcome) -> str:
+    """A description, or nothing if all threads agree."""
+    row = kernel.steps.index(step)
+    span = slice(row * ROW_BYTES, (row + 1) * ROW_BYTES)
     for thread in range(kernel.active if reference.rows[span] != port.rows[span] else 0):
         expected, actual = (_value(kernel, each, row, thread) for each in (reference, port))
         if not agree(expected, actual, step.kind, step.ulps):

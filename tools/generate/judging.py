@@ -1,17 +1,17 @@
 """Compares kernels with their ports."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from hipport.errors import HipportError
 from hipport.execution.places import Place
-from tools.generate.comparing import Difference, differences
-from tools.generate.kernels import Kernel
+from tools.generate.comparing import Difference, differences, first_mismatch
+from tools.generate.kernels import Kernel, Step
 from tools.generate.running import Outcome, run_kernels
 
 PROGRAM_SIZE = 250
 """Kernels in a program. Reading the headers costs as much as compiling some fifty of them."""
+_UNOPTIMISED = ("-Xcicc", "-O0")
 
 
 class Verdict(NamedTuple):
@@ -20,17 +20,16 @@ class Verdict(NamedTuple):
     kernel: Kernel
     place: Place
     port: Outcome
-    difference: Difference | None
-    """The first that has no warning, or else the first."""
+    differences: tuple[Difference, ...]
 
     @property
-    def is_unexplained(self) -> bool:
-        return self.difference is not None and not _has_warning(self.difference, self.port)
+    def unexplained(self) -> list[Difference]:
+        return [each for each in self.differences if not (each.is_optimisers or self.has_warning(each))]
 
-
-def _has_warning(difference: Difference, port: Outcome) -> bool:
-    """A warning on one step does not excuse another."""
-    return any(not difference.step or warning.variable in ("", difference.step.variable) for warning in port.warnings)
+    def has_warning(self, difference: Difference) -> bool:
+        """A warning on one step does not excuse another."""
+        step = difference.step
+        return any(not step or warning.variable in ("", step.variable) for warning in self.port.warnings)
 
 
 def judge(kernels: Sequence[Kernel], reference: Place, places: Sequence[Place]) -> Iterator[Verdict]:
@@ -43,9 +42,22 @@ def judge(kernels: Sequence[Kernel], reference: Place, places: Sequence[Place]) 
         expected = run_kernels(batch, reference)
         if faulty := [f"{name}: {outcome.failure}" for name, outcome in expected.items() if outcome.failure]:
             raise HipportError("\n".join([f"a recipe is at fault, since these fail on {reference}:", *faulty]))
+        verdicts = []
         for place in places:
             actual = run_kernels(batch, place)
             for kernel in batch:
                 port = actual[kernel.name]
-                found = differences(kernel, expected[kernel.name], port)
-                yield Verdict(kernel, place, port, min(found, key=partial(_has_warning, port=port), default=None))
+                verdicts.append(Verdict(kernel, place, port, tuple(differences(kernel, expected[kernel.name], port))))
+        suspects = dict.fromkeys(verdict.kernel for verdict in verdicts if verdict.unexplained)
+        plain = run_kernels(list(suspects), reference, *_UNOPTIMISED)
+        yield from (_against_plain(verdict, plain.get(verdict.kernel.name, Outcome())) for verdict in verdicts)
+
+
+def _against_plain(verdict: Verdict, plain: Outcome) -> Verdict:
+    """nvcc's optimiser may take a shift's count to be in range, and then departs from what the instruction gives."""
+
+    def is_optimisers(step: Step | None) -> bool:
+        return bool(step and plain.rows and not first_mismatch(verdict.kernel, step, plain, verdict.port))
+
+    marked = (each._replace(is_optimisers=is_optimisers(each.step)) for each in verdict.differences)
+    return verdict._replace(differences=tuple(marked))

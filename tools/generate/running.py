@@ -75,16 +75,16 @@ class Source:
         return {self._owners[line] for line in lines if line in self._owners}
 
 
-def run_kernels(kernels: Sequence[Kernel], place: Place) -> dict[str, Outcome]:
+def run_kernels(kernels: Sequence[Kernel], place: Place, *options: str) -> dict[str, Outcome]:
     """By name. An AMD place ports the program first, as `hipport run` does. One kernel's failure spares the others."""
     if not kernels:
         return {}
     source = Source(kernels)
     try:
-        built = engine_for(place).build(Program((source.path,), _OPTIONS), Extras())
+        built = engine_for(place).build(Program((source.path,), (*_OPTIONS, *options)), Extras())
     except BuildError as error:
         failed = _blamed(source, str(error))
-        return failed | run_kernels([kernel for kernel in kernels if kernel.name not in failed], place)
+        return failed | run_kernels([kernel for kernel in kernels if kernel.name not in failed], place, *options)
     outcomes = _run(built, kernels)
     for finding in built.findings:
         if finding.severity is not Severity.NOTE and Path(finding.path).name == source.path.name:

@@ -12,7 +12,7 @@ from tools.generate.kernels import BLOCKS, Kernel, Step, load
 
 
 def shrink(verdicts: Sequence[Verdict], reference: Place) -> list[Verdict]:
-    """For each, the shortest kernel found that still differs, and that has a warning only if the whole one has."""
+    """For each, the shortest kernel found that still has a difference which nothing explains."""
     smallest = list(verdicts)
     for place in dict.fromkeys(verdict.place for verdict in verdicts):
         origins: dict[str, int] = {}
@@ -25,15 +25,14 @@ def shrink(verdicts: Sequence[Verdict], reference: Place) -> list[Verdict]:
             index = origins[trial.kernel.name]
             best = smallest[index]
             trial = trial._replace(kernel=trial.kernel._replace(name=best.kernel.name))
-            is_alike = trial.difference and trial.is_unexplained == best.is_unexplained
-            if is_alike and len(trial.kernel.text) < len(best.kernel.text):
+            if trial.unexplained and len(trial.kernel.text) < len(best.kernel.text):
                 smallest[index] = trial
     return smallest
 
 
 def _smaller(verdict: Verdict) -> Iterator[Kernel]:
     kernel = verdict.kernel
-    known = verdict.difference and verdict.difference.step
+    known = verdict.unexplained[0].step
     for suspect in [known] if known else [step for step in kernel.steps if step.recipe]:
         for steps in (_with_fresh_operands(kernel, suspect), _with_dependencies(kernel, suspect)):
             yield kernel._replace(steps=steps)
