@@ -56,7 +56,8 @@ def _is_origin(step: Instruction) -> bool:
     if step.opcode in arithmetic.CONVERSIONS:
         value, integer = arithmetic.cast_operands(step.operands)
         # From a float, both vendors saturate at 32 bits and give 0 for NaN.
-        return integer in {"float": ("i8", "i64"), "double": ("i8", "i16", "i32", "i64")}.get(value.type, ())
+        is_alike = (value.type, integer) == ("float", "i32")
+        return value.type in ("float", "double") and arithmetic.has_conversion(integer) and not is_alike
     return step.opcode == "call" and bool(re.search(f"{_NARROW_CAST}|{_ROUNDING}", step.operands))
 
 
@@ -230,10 +231,14 @@ def _converted(out: Emitter, step: Instruction, place: Value) -> _Twins:
         agree = out.compute("i1", f"icmp eq {amd}, {nvidia.text}")
     else:
         value, integer = arithmetic.cast_operands(step.operands)
+        extend = "sext" if step.opcode == "fptosi" else "zext"
         register = arithmetic.convert(out, step.opcode, value, integer)
+        if integer == "i16":
+            # If the float proves to be a widened half, the compiler takes the instruction that saturates at 16 bits.
+            register = out.resize(out.compute(integer, f"freeze {integer} {step.result}"), register.type, extend)
         amd = out.from_bits(register, integer)
         nvidia = out.from_bits(_nvidia_conversion(out, step.opcode, value, register.type), integer)
-        widened = out.resize(nvidia, register.type, "sext" if step.opcode == "fptosi" else "zext")
+        widened = out.resize(nvidia, register.type, extend)
         agree = out.compute("i1", f"icmp eq {register}, {widened.text}")
     return _Twins(amd, nvidia, out.compute("i32", f"select {agree}, {_NO_CAUSE}, {place}"))
 
