@@ -268,7 +268,8 @@ inline const Group& Block::meet(Meeting meeting, uint64_t value) {
 
 inline Tally Block::meet_at_barrier(Meeting meeting, uint32_t threads, bool predicate) {
   barriers_[meeting.barrier()].expected_threads = threads;
-  if (!threads) compare_barrier_calls();
+  const char*& first = first_at_barrier_[lane_->flat / kWidestWavefront];
+  if (first != lane_->call.place && !threads) note_barrier_call(first);
   warp_->agreed |= uint64_t{predicate} << lane_->lane;
   wait_at(meeting);
   return warp_->tally;

@@ -54,6 +54,8 @@ class Block {
   [[noreturn]] void exit_lane();
 
  private:
+  static constexpr uint32_t kWidestWavefront = 64;
+
   struct Lane : LaneId {
     bool has_stack = false;  // Its fiber is parked in `lane_main`, ready for the next block.
     bool is_guarded = false;
@@ -110,7 +112,7 @@ class Block {
   void suspend();
   Waits& own_waits();
   void compare_calls(const Warp& warp, uint64_t members) const;
-  void compare_barrier_calls();
+  void note_barrier_call(const char*& first) const;
   void note_absences(Warp& warp, uint64_t members, bool is_barrier);
   void note_absence(Warp& warp, Absence& absence, uint64_t present, uint64_t expected);
   [[noreturn]] void report_deadlock();
@@ -131,7 +133,7 @@ class Block {
   uint64_t idle_rounds_ = 0;
 
   Barrier barriers_[16];
-  const Lane* first_at_barrier_[kMaxBlockThreads / 64] = {};  // Of each 64 threads, at NVIDIA's barrier for all.
+  const char* first_at_barrier_[kMaxBlockThreads / kWidestWavefront] = {};  // Places, for NVIDIA's barrier for all.
   Warp warps_[kMaxBlockThreads / 32] = {};
   Lane lanes_[kMaxBlockThreads];
   Waits waits_[kMaxBlockThreads];

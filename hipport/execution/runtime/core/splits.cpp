@@ -5,7 +5,7 @@
 namespace hipport::cpu {
 namespace {
 
-constexpr uint32_t kWarpLanes = 32, kWidestWavefront = 64;
+constexpr uint32_t kWarpLanes = 32;
 
 void report_split(Site site, bool is_barrier, const SourceCall& other) {
   if (!site.lane->call.place || !other.place) return;
@@ -25,10 +25,10 @@ void Block::compare_calls(const Warp& warp, uint64_t members) const {
   }
 }
 
-void Block::compare_barrier_calls() {
-  const Lane*& first = first_at_barrier_[lane_->flat / kWidestWavefront];
-  if (!first) first = lane_;
-  if (first->call.place != lane_->call.place) report_split(site(), true, first->call);
+// `first` is where the first thread of the running one's 64 called the barrier, if any has.
+void Block::note_barrier_call(const char*& first) const {
+  if (first) return report_split(site(), true, {first, nullptr, 0});
+  first = lane_->call.place;
 }
 
 void Block::note_absences(Warp& warp, uint64_t members, bool is_barrier) {
