@@ -58,7 +58,8 @@ def describe(verdict: Verdict) -> str:
     lines = [
         *(f"// On {verdict.place}: {difference.description}" for difference in verdict.unexplained),
         *(f"// {report.message} [{report.kind}]" for report in verdict.port.reports),
-        f"// The whole program: {Source([verdict.kernel]).path}",
+        f"// Seen in {verdict.port.program}, whose other kernels can matter to the porter.",
+        f"// Alone in a program: {Source([verdict.kernel]).path}",
         verdict.kernel.text,
     ]
     return "\n".join(lines) + "\n"

@@ -42,6 +42,7 @@ class Outcome(NamedTuple):
     """Why there are none: the compiler's error, or what stopped the run."""
     warnings: tuple[Warned, ...] = ()
     reports: tuple[Report, ...] = ()
+    program: Path | None = None
 
 
 class Source:
@@ -91,7 +92,7 @@ def run_kernels(kernels: Sequence[Kernel], place: Place, *options: str) -> dict[
             for name, variable in source.owners((finding.line, *finding.other_lines)):
                 warnings = (*outcomes[name].warnings, Warned(finding.rule, variable))
                 outcomes[name] = outcomes[name]._replace(warnings=warnings)
-    return outcomes
+    return {name: outcome._replace(program=source.path) for name, outcome in outcomes.items()}
 
 
 def _blamed(source: Source, messages: str) -> dict[str, Outcome]:
@@ -101,7 +102,7 @@ def _blamed(source: Source, messages: str) -> dict[str, Outcome]:
         head = message.partition("\n")[0]
         lines = re.findall(rf"{re.escape(source.path.name)}[:(](\d+)", message) if "error" in head else []
         for name, _ in source.owners(map(int, lines)):
-            failed.setdefault(name, Outcome(failure=f"does not build: {head}"))
+            failed.setdefault(name, Outcome(failure=f"does not build: {head}", program=source.path))
     if not failed:
         raise HipportError(f"{source.path} does not build:\n{messages}")
     return failed
