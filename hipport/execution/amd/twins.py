@@ -55,8 +55,8 @@ def _is_origin(step: Instruction) -> bool:
         return count.type in ("i32", "i64") and arithmetic.may_be_oversized(count)
     if step.opcode in arithmetic.CONVERSIONS:
         value, integer = arithmetic.cast_operands(step.operands)
-        # From a float, both vendors saturate at 32 bits and give 0 for NaN.
-        is_alike = (value.type, integer) == ("float", "i32")
+        # From a float to an int, both vendors saturate and give 0 for NaN.
+        is_alike = (step.opcode, value.type, integer) == ("fptosi", "float", "i32")
         return value.type in ("float", "double") and arithmetic.has_conversion(integer) and not is_alike
     return step.opcode == "call" and bool(re.search(f"{_NARROW_CAST}|{_ROUNDING}", step.operands))
 
@@ -233,8 +233,8 @@ def _converted(out: Emitter, step: Instruction, place: Value) -> _Twins:
         value, integer = arithmetic.cast_operands(step.operands)
         extend = "sext" if step.opcode == "fptosi" else "zext"
         register = arithmetic.convert(out, step.opcode, value, integer)
-        if integer == "i16":
-            # If the float proves to be a widened half, the compiler takes the instruction that saturates at 16 bits.
+        if integer in ("i16", "i32"):
+            # If the float proves to be a widened half or an integer, the compiler converts that in its own way.
             register = out.resize(out.compute(integer, f"freeze {integer} {step.result}"), register.type, extend)
         amd = out.from_bits(register, integer)
         nvidia = out.from_bits(_nvidia_conversion(out, step.opcode, value, register.type), integer)
