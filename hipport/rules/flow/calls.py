@@ -121,8 +121,25 @@ def _defined(unit: Unit, name: bytes) -> list[Callee]:
     return [callee for group in groups for callee in group[:_MOST_OVERLOADS]]
 
 
-def _free(unit: Unit, name: bytes) -> list[Callee]:
-    return [callee for callee in _defined(unit, name) if not callee.function.is_member]
+def _free(unit: Unit, name: bytes, space: bytes) -> list[Callee]:
+    """Of those that take the same parameters, a namespace's own hide the others."""
+    near = [callee for callee in _defined(unit, space + b"::" + name) if not callee.function.is_member] if space else []
+    taken = set(map(_signature, near))
+    others = (callee for callee in _defined(unit, name) if not callee.function.is_member and callee not in near)
+    return near + [callee for callee in others if not taken or _signature(callee) not in taken]
+
+
+def _signature(callee: Callee) -> tuple[bytes, ...]:
+    return callee.unit.scopes.parameter_types(callee.function)
+
+
+def _namespace(reader: Reader) -> bytes:
+    """The innermost around the function that is being read."""
+    callee = next((item for item in reversed(reader.calling) if isinstance(item, Callee)), None)
+    container = callee.function.container if callee else None
+    while callee and container and container.keyword != b"namespace":
+        container = callee.unit.scopes.containers.get(callee.unit.code.enclosing(container.body[0]) or 0)
+    return container.name if container else b""
 
 
 def _members_named(unit: Unit, record: bytes, name: bytes) -> list[Callee]:
@@ -160,7 +177,7 @@ def _function(reader: Reader, node: "Node", name: _Name, items: list["Node"]) ->
     found = _members(reader, owner, name.text)
     this = frame.this or reader.holding(reader.terms.unknown(owner)) if found else None
     this = reader.holding(reader.terms.unknown(owner)) if found and owner.name != frame.owner.name else this
-    found = found or reader.unit.analysis_of(_free, name.text)
+    found = found or reader.unit.analysis_of(_free, name.text, name.scope.rpartition(b":")[2] or _namespace(reader))
     must_fit = bool(found) and library.is_mathematical(known)
     if found and (result := _call_one_of(reader, node, found, name, arguments, this, must_fit=must_fit)):
         return result
@@ -205,7 +222,7 @@ def _call_one_of(
     is_certain = not rivals and (len(scores) == 1 or best >= 2 * len(arguments))
     # A value that converts to every integer type would make a call of an overloaded function ambiguous.
     if len(scores) > 1:
-        arguments = [Argument(location, item, is_certain=False) for location, item, _ in arguments]
+        arguments = [Argument(location, item, None if rivals else b"unclear") for location, item, _ in arguments]
     if not is_certain:
         reader.flow.skipped.update(scores)
     owner = reader.type_at(this) if this else UNKNOWN

@@ -92,6 +92,8 @@ def common(left: Type, right: Type) -> Type:
         return promoted(right if left.is_signed else left)
     if left.kind == right.kind == "real":
         return left if left.bits >= right.bits else right
+    if {left.kind, right.kind} == {"real", "open"} and DOUBLE in (*left.arguments, *right.arguments):
+        return DOUBLE
     for kind in ("pointer", "array", "record", "real", "unknown"):
         if kind in (left.kind, right.kind):
             return left if left.kind == kind else right

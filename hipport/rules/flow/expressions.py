@@ -301,7 +301,7 @@ def _assignment(reader: Reader, node: "Node") -> Term:
         value = initial_value(reader, source, type_)
     elif op:
         result = operation(reader, op, reader.read(location, target), value, source, assigns=True)
-        if reader.on_device and value.type.kind == "real" and type_.kind in ("integer", "open"):
+        if reader.on_device and value.type.kind in ("real", "open") and type_.kind in ("integer", "open"):
             reader.note_conversion(result, type_, source, sign.type.encode())
         value = reader.converted(result, type_, None)
     else:

@@ -33,8 +33,8 @@ _MOST_NODES = 6000
 class Argument(NamedTuple):
     location: Location
     node: "Node"
-    is_certain: bool = True
-    """The function that receives it is known, so that a conversion on the way is one that happens."""
+    conversion: bytes | None = b""
+    """The name for the step of a conversion on its way, or None if the function that receives it is not known."""
 
 
 class Head(NamedTuple):
@@ -109,7 +109,9 @@ def _received(reader: Reader, argument: Argument, type_: Type, *, is_reference: 
     if is_reference:
         return referred_to(reader, argument.location, type_, argument.node)
     value = reader.read(argument.location, argument.node)
-    value = reader.converted(value, type_, argument.node if argument.is_certain else None)
+    value = reader.converted(
+        value, type_, None if argument.conversion is None else argument.node, argument.conversion or b""
+    )
     return reader.variable(with_deduced(type_, value), value)
 
 

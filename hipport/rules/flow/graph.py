@@ -44,7 +44,11 @@ class Does(Enum):
     SHIFT = auto()
     """`node` is the count, and `operands` are the value and the count."""
     CONVERSION = auto()
-    """Of the operand, which may be a real number, to the type of `term`, which may be an integer's."""
+    """Of the operand, which may be a real number, to the type of `term`, which may be an integer's.
+
+    `name` is a compound assignment's sign, `prefix` if a sign before the node belongs to it, or `unclear` if no helper
+    can stand there.
+    """
 
     __hash__ = object.__hash__  # Enum's own is written in Python.
 

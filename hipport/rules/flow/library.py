@@ -201,20 +201,21 @@ def lane(reader: Reader, width: int = 32) -> Term:
     return reader.terms.binary("%", index(reader, b"threadIdx", b"x"), reader.terms.number(width))
 
 
-def _across_lanes(reader: Reader, node: "Node", operation: bytes, mask: Term | None, values: list[Term]) -> Term:
-    reader.add(
-        Does.CROSS_LANES,
-        node,
-        None if mask and isinstance(made_of.plain(mask).number, float) else mask,
-        *values,
-        name=operation,
-    )
+def _across_lanes(
+    reader: Reader, node: "Node", operation: bytes, mask: Term | None, values: list[Term], size: int = 32
+) -> Term:
+    """`size` is that of a tile."""
+    is_real = mask and isinstance(made_of.plain(mask).number, float)
+    reader.add(Does.CROSS_LANES, node, None if is_real else mask, *values, name=operation)
     has_type = operation in _SHUFFLES or operation in _GROUP_OPERATIONS or operation.startswith(b"reduce")
     type_ = values[0].type if values and has_type else UNSIGNED
-    is_broadcast = operation == b"shfl" and len(values) == 2 and not values[1].sources & made_of.THREAD
+    is_broadcast = operation == b"shfl" and len(values) > 1 and not values[1].sources & made_of.THREAD
     is_alike = is_broadcast or operation == b"reduce" or (operation in _VOTES and operation != b"match_any")
     sources = made_of.DATA | made_of.THREAD
-    return reader.terms.new("warp vote" if is_alike else "call", values, type_, sources, operation)
+    if not is_alike:
+        return reader.terms.new("call", values, type_, sources, operation)
+    width = values[2] if is_broadcast and len(values) > 2 else reader.terms.number(size)
+    return reader.terms.new("warp vote", (*(values[:1] or [width]), width), type_, sources, operation)
 
 
 def _memory(
@@ -253,9 +254,11 @@ def _memory(
 
 def _atomic(reader: Reader, node: "Node", name: bytes, address: Term, operands: Sequence[Term]) -> Term:
     type_ = address.type.element or UNKNOWN
-    result = reader.poll(node, address, type_._replace(is_volatile=False), *operands, name=name)
-    if not (name in (b"atomicAdd", b"atomicOr", b"atomicSub", b"atomicXor") and made_of.plain(operands[0]).number == 0):
-        reader.add(Does.STORE, node, address, *operands, result, name=name)
+    type_ = type_._replace(is_volatile=False)
+    if name in (b"atomicAdd", b"atomicOr", b"atomicSub", b"atomicXor") and made_of.plain(operands[0]).number == 0:
+        return reader.poll(node, address, type_)
+    result = reader.poll(node, address, type_, *operands, name=name)
+    reader.add(Does.STORE, node, address, *operands, result, name=name)
     return result
 
 
@@ -313,7 +316,7 @@ def _group_member(reader: Reader, node: "Node", group: Term, name: bytes, values
     if name in (b"size", b"num_threads"):
         return terms.number(size, UNSIGNED) if type_.name == _TILE else terms.binary("+", lane(reader), terms.number(1))
     mask = terms.number(-1, UNSIGNED) if type_.name == _TILE and size == 32 else group if type_.name == _TILE else None
-    return _across_lanes(reader, node, b"syncwarp" if name == b"sync" else name, mask, values)
+    return _across_lanes(reader, node, b"syncwarp" if name == b"sync" else name, mask, values, size)
 
 
 def method(reader: Reader, node: "Node", this: Location, name: bytes, arguments: Sequence[Argument]) -> Term | None:

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 SHARED = b"register"
 """Stands for `__shared__` in the trees, as a storage class that the grammar knows."""
+_STAND_INS = {b"__shared__": SHARED, b"__typeof__": b"decltype"}
 MOST_VARIANTS = 6
 _FOREIGN = rb"""(?sx) __(?: (?:shared|device|host|constant|managed|restrict|forceinline|noinline|grid_constant)__\b
                        | (?:align|builtin_align)__\s*\([^()]*\) | attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)
-                       | volatile(?:__)?\b )
+                       | volatile(?:__)?\b | restrict\b | typeof__\b )
+  | \\(?=\r?\n)
   | register\b | _Pragma\s*\((?:[^()]|\([^()]*\))*\) | <\s*<\s*<[^;]{1,2000}?>\s*>\s*>(?=\s*\() | '[ ]+' """
 
 
@@ -43,12 +45,12 @@ def _parser() -> "Parser":
 def _known_to_grammar(match: re.Match[bytes]) -> bytes:
     """Text of the same length. A launch reads as two calls: `kernel(grid, block)(arguments)`."""
     text = match[0]
-    if match.string[match.start() - 1 : match.start()].replace(b"_", b"a").isalnum() and text[:1] not in b"<'":
+    if match.string[match.start() - 1 : match.start()].replace(b"_", b"a").isalnum() and text[:1] not in b"<'\\":
         return text
     if text.startswith(b"<"):
         inside = re.sub(rb"^<\s*<\s*<|>\s*>\s*>$", lambda bracket: b" " * len(bracket[0]), text)
         return b"(%s)" % inside[1:-1]
-    return (SHARED if text == b"__shared__" else b"0" if text.startswith(b"'") else b"").ljust(len(text))
+    return (b"0" if text.startswith(b"'") else _STAND_INS.get(text, b"")).ljust(len(text))
 
 
 def _parse(unit: Unit, span: Span, text: bytes, head: bytes, tail: bytes) -> Tree | None:

@@ -184,13 +184,13 @@ class Reader(Paths):
         if isinstance(location, Variable) and not location.is_constant and location.type.kind != "pointer":
             self.write(location, self.terms.unknown(location.type, location.value, *parts), node)
 
-    def converted(self, value: Term, type_: Type, node: "Node | None") -> Term:
+    def converted(self, value: Term, type_: Type, node: "Node | None", name: bytes = b"") -> Term:
         """A value in the type that receives it. `node` is its expression, if that can be told."""
         source = value.type
         if source is type_ or type_.kind in ("unknown", "void"):
             return value
         if node and source.kind in ("real", "open") and type_.kind in ("integer", "open") and self.on_device:
-            self.note_conversion(value, type_, node)
+            self.note_conversion(value, type_, node, name)
         if type_.kind == "record" and (source.kind == "record" or value.op == "closure"):
             return value
         return self.terms.cast(value, type_._replace(is_volatile=False) if type_.is_volatile else type_)

@@ -72,13 +72,14 @@ def _is_live(unit: Unit, offset: int) -> bool:
 
 
 def callees(unit: Unit) -> dict[bytes, tuple[Callee, ...]]:
-    """The functions that one source defines, by name, and members also as `Record::name`."""
+    """The functions that one source defines, by name, and also as `Record::name` or `namespace::name`."""
     found: dict[bytes, list[Callee]] = {}
     for function in unit.scopes.definitions:
         if _is_live(unit, function.start):
             name = b"".join(function.name.text.split())
             callee = callee_of(unit, function)
-            for key in (name, callee.owner + b"::" + name) if callee.owner else (name,):
+            scope = callee.owner or (function.container.name if function.container else b"")
+            for key in (name, scope + b"::" + name) if scope else (name,):
                 found.setdefault(key, []).append(callee)
     return {name: tuple(items) for name, items in found.items()}
 

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from hipport.rules.analysis.values import constant
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import INT, Type, split_list
 from hipport.rules.flow.functions import head_of
@@ -55,13 +56,21 @@ def open_names(reader: Reader, callee: Callee) -> tuple[Names, Type]:
                 seen = tuple(dict.fromkeys(resolve(reader, text, {}) if text else None for text in spellings))
                 names[parameter.name] = Type("open", name=parameter.name, arguments=seen, alias=parameter.name)
             else:
-                texts = [given[position] if position < len(given) else parameter.default for _, given in uses if given]
-                values = (template_argument(reader, text, {}) for text in dict.fromkeys(texts or [parameter.default]))
+                texts = {
+                    given[position] if position < len(given) else parameter.default: at for at, given in uses if given
+                }
+                values = (_value(reader, callee.unit, *item) for item in (texts or {parameter.default: 0}).items())
                 parts = [reader.terms.number(value) for value in values if isinstance(value, int)]
                 setting = reader.terms.new("given", list(dict.fromkeys(parts)), INT, made_of.SETTING)
                 names[parameter.name] = reader.holding(setting)
     arguments = tuple(meaning if isinstance(meaning := names[item.name], Type) else None for item in outer)
     return names, Type("record", name=callee.owner, arguments=arguments) if record else Type()
+
+
+def _value(reader: Reader, unit: Unit, text: bytes, offset: int) -> Type | int | None:
+    """It may be a constant of the function that uses the template."""
+    value = template_argument(reader, text, {})
+    return value if isinstance(value, int) or not text else constant(unit, text, offset)
 
 
 def _spellings(unit: Unit, name: bytes, position: int, parameter: Parameter, depth: int) -> list[bytes]:

@@ -38,7 +38,7 @@ MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
 _ADDRESSING = ("cast", "+", "-", "member", "round")
 _MOST_MEMBERS = 16
-_LOST = {"load": SHARED | LOCAL, "poll": SHARED | LOCAL, "block vote": THREAD | ROW | UNKNOWN}
+_LOST = {"load": SHARED | LOCAL, "poll": SHARED | LOCAL, "call": LOCAL, "block vote": THREAD | ROW | UNKNOWN}
 
 
 def _quotient(a: Any, b: Any) -> Any:
@@ -85,7 +85,8 @@ class Term:
     choice      A condition, the value if it holds, and the value if not.
     round       A variable at the head of a loop: its first value, then those that the rounds end with.
     load, poll  What an address holds. A poll's further parts are its atomic's operands.
-    warp vote, block vote   What all threads of a warp, or of a block, get alike.
+    warp vote   What a group of lanes gets alike from a value. The second part is the group's size.
+    block vote  The same for a block.
     call        The result of the function in `name`.
     """
 

@@ -67,8 +67,10 @@ def _scattered(*values: int) -> int:
 
 
 class _Sample:
-    def __init__(self, number: int, *, is_flat: bool) -> None:
+    def __init__(self, number: int, *, is_flat: bool, rounds: int = 2) -> None:
         self.number, self.is_flat = number, is_flat
+        self._earlier = _Sample(number, is_flat=is_flat, rounds=rounds - 1) if number and rounds else None
+        """The same block one round before, in the loops that do more than step a variable."""
         self.row = _ROWS[number] if is_flat else WARP
         self._known: dict[Term, Values] = {}
 
@@ -130,16 +132,17 @@ class _Sample:
             for _ in range(_ROUNDS[self.number]):
                 values = _each(ARITHMETIC[step.op], values, parts[1])
             return _within(values, _WIDEST)
-        is_mixed = self.number and term.sources & made_of.THREAD and term.sources & made_of.DATA
-        return _each(_scattered, parts[0], _coordinates(b"x", BLOCK)) if is_mixed else parts[0]
+        return self._earlier.of(term.parts[-1]) if self._earlier and term.sources & OWN else parts[0]
 
     def _opaque(self, term: Term, parts: list[Values]) -> Values:
         threads = _coordinates(b"x", BLOCK)
         if term.op == "block vote":
             return self.number % 2
         if term.op == "warp vote" or term.name == b"shfl_xor":  # A butterfly most often leaves all lanes alike.
-            first = parts[0] if parts else 0
-            return [first[thread - thread % WARP] for thread in threads] if isinstance(first, list) else first
+            first, size = parts[0] if parts else 0, parts[1] if term.op == "warp vote" else WARP
+            first = _each(_scattered, first, threads) if term.name == b"ballot" and isinstance(first, list) else first
+            size = size if size in (1, 2, 4, 8, 16) else WARP
+            return [first[thread - thread % size] for thread in threads] if isinstance(first, list) else first
         is_own = (term.op == "poll" and len(parts) > 1) or (
             term.sources & made_of.THREAD and not any(part.sources & OWN for part in term.parts)
         )

@@ -68,7 +68,7 @@ def _changes(terms: Iterable[Term], head: Step, ops: tuple[str, ...]) -> bool:
 def _writes(poll: Term) -> bool:
     if poll.name == b"atomicCAS":
         return len(poll.parts) > 2 and plain(poll.parts[1]) is not plain(poll.parts[2])
-    return len(poll.parts) > 1 and (poll.name in (b"atomicExch", b"atomicAnd") or plain(poll.parts[1]).number != 0)
+    return len(poll.parts) > 1
 
 
 def _makes_progress(polls: list[Term], head: Step) -> bool:
