@@ -39,7 +39,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         if owner.text in (b")", b"]"):
             owner = code.before(code.pairs.get(owner.start, owner.start))
         test = code.match(rb"\s*(>=|==|<|>)\s*(\d+)\b", token.end)
-        if owner.text in _TORCH_QUERIES or owner.text in unit.analysis(_from_torch):
+        if owner.text in unit.analysis(_from_torch):
             yield unit.warning(token.start, "PyTorch reports the AMD generation, 9 for an MI300; test gcnArchName")
         elif not unit.visible.has(_properties, owner.text):
             continue
@@ -59,9 +59,14 @@ def _properties(unit: Unit) -> set[bytes]:
 
 
 def _from_torch(unit: Unit) -> set[bytes]:
-    if unit.code.words.isdisjoint(_TORCH_QUERIES):
+    """PyTorch's functions and the variables that hold their results. A project may have its own of the same name."""
+    queries = unit.code.words.intersection(_TORCH_QUERIES)
+    if not (queries := queries - unit.visible.among(_properties, queries)):
         return set()
-    return {match[1] for match in unit.code.find(rb"\b(\w++)\s*=\s*[\w:]*(?:%s)\b" % b"|".join(_TORCH_QUERIES))}
+    return {
+        *queries,
+        *(match[1] for match in unit.code.find(rb"\b(\w++)\s*=\s*[\w:]*(?:%s)\b" % b"|".join(sorted(queries)))),
+    }
 
 
 RULE = Rule("compute-capability", check, __doc__, (b"major",))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hipport.rules.analysis.branches import native_conditions, unseen
+from hipport.rules.analysis.branches import native_conditions, skipped_on_device, unseen
 from hipport.rules.analysis.platforms import tested
 from hipport.rules.unit import Unit
 from hipport.syntax.conditions import UNDEFINED, KnownMacros, Outcomes, outcomes, skipped
@@ -121,3 +121,14 @@ def _compiled_includes(unit: Unit) -> list[Unit]:
 
 def _compiled_headers(unit: Unit) -> list[Unit]:
     return [header for include, header in unit.project_includes.items() if is_compiled(unit, include.start)]
+
+
+def runs_in_port(unit: Unit, offset: int) -> bool:
+    """Whether the device's pass of a ported build is expected to compile a place."""
+    if offset not in unit.code.conditional_spans:
+        return True
+    return offset not in unit.analysis(skipped_on_device) and offset not in unit.analysis(switched_off)
+
+
+def switched_off(unit: Unit) -> Spans:
+    return Spans((branch.start, branch.end) for branch in unit.analysis(own_branches).switched_off)

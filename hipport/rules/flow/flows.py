@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from hipport.rules.analysis.branches import skipped_on_device
+from hipport.rules.analysis.own_branches import runs_in_port
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.graph import Does, Flow, Summary
@@ -44,7 +44,7 @@ def _read(unit: Unit, tree: Tree | None, callee: Callee | None) -> Flow | None:
         reader.calling.append(callee)
         result = result_type(reader, callee, names) if callee else reader.nothing.type
         read_body(reader, tree.root, Frame(names, owner, this), tree, result, None)
-    except (RecursionError, TooMuch):
+    except (RecursionError, TooMuch, LookupError, ValueError):  # The last two: a node of a shape that is not foreseen.
         return None
     flow.terms.settle()
     return flow
@@ -113,8 +113,7 @@ def runs_on_device(unit: Unit, function: Function) -> bool:
 
 
 def live_functions(unit: Unit) -> list[Function]:
-    skipped = unit.analysis(skipped_on_device)
-    return [function for function in unit.scopes.definitions if function.body[0] not in skipped]
+    return [function for function in unit.scopes.definitions if runs_in_port(unit, function.body[0])]
 
 
 class Analysed(NamedTuple):

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
-from hipport.rules.analysis.branches import skipped_on_device
+from hipport.rules.analysis.own_branches import runs_in_port
 from hipport.rules.flow.effort import TooMuch
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
@@ -63,7 +63,7 @@ def live_macros(unit: Unit) -> dict[bytes, tuple[Definition, ...]]:
     """Those of one source that the device's pass may define."""
     found: dict[bytes, list[Definition]] = {}
     for macro in unit.code.macros:
-        if macro.start not in unit.code.conditional_spans or macro.start not in unit.analysis(skipped_on_device):
+        if runs_in_port(unit, macro.start):
             found.setdefault(macro.name, []).append(Definition(unit, macro))
     return {name: tuple(definitions) for name, definitions in found.items()}
 

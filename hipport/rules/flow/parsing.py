@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.analysis.branches import taken_on_device
+from hipport.rules.analysis.own_branches import switched_off
 from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.macros import Expansion
 from hipport.rules.unit import Unit
@@ -68,7 +69,11 @@ def _choices(unit: Unit, span: Span) -> Iterator[list[Span]]:
     """For each way to read a span, the branches that it leaves out. Between them, they read all that may be taken."""
     groups = list(starting_in(unit.code.conditionals, span, lambda group: group[0].directive.start))
     taken = unit.analysis(taken_on_device) if groups else {}
-    possible = [[branch for branch in group if taken[branch.directive.start] is not False] for group in groups]
+    off = unit.analysis(switched_off) if groups else ()
+    possible = [
+        [item for item in group if taken[item.directive.start] is not False and item.start not in off]
+        for group in groups
+    ]
     unread = sorted(branch.start for branches in possible for branch in branches)
     while True:
         left_out: list[Branch] = []

@@ -174,7 +174,7 @@ class Reader(Paths):
     def member_of(self, value: Term, name: bytes, type_: Type) -> Term:
         while value.op == "record":
             self.spend(len(value.parts))
-            if name in (names := value.name.split(b",")):
+            if value.name and name in (names := value.name.split(b",")):
                 return value.parts[names.index(name) + 1]
             value = value.parts[0]
         return self.terms.pure("member", (value,), type_, 0, name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from hipport.rules.analysis.branches import skipped_on_device
+from hipport.rules.analysis.own_branches import runs_in_port
 from hipport.rules.flow.datatypes import split_list
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Code
@@ -67,15 +67,11 @@ def _name_of(code: Code, container: Container) -> bytes:
     return container.name or (code.after(container.body[1]).text if b"typedef" in _head(code, container) else b"")
 
 
-def _is_live(unit: Unit, offset: int) -> bool:
-    return offset not in unit.code.conditional_spans or offset not in unit.analysis(skipped_on_device)
-
-
 def callees(unit: Unit) -> dict[bytes, tuple[Callee, ...]]:
     """The functions that one source defines, by name, and also as `Record::name` or `namespace::name`."""
     found: dict[bytes, list[Callee]] = {}
     for function in unit.scopes.definitions:
-        if _is_live(unit, function.start):
+        if runs_in_port(unit, function.start):
             name = b"".join(function.name.text.split())
             callee = callee_of(unit, function)
             scope = callee.owner or (function.container.name if function.container else b"")
@@ -105,7 +101,7 @@ def symbols(unit: Unit) -> dict[bytes, tuple[Symbol, ...]]:
     """Those of one source. A member is under `Record::name`, and namespaces are not told apart."""
     found: dict[bytes, list[Symbol]] = {}
     for name, offset, symbol in (*_containers(unit), *_declarations(unit)):
-        if _is_live(unit, offset):
+        if runs_in_port(unit, offset):
             found.setdefault(name, []).append(symbol)
     return {name: tuple(items) for name, items in found.items()}
 
