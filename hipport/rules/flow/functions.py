@@ -13,7 +13,7 @@ from hipport.rules.flow.expressions import constructed, member_at, part, text_of
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.macros import Expansion
 from hipport.rules.flow.parsing import Tree, variants
-from hipport.rules.flow.paths import Junction
+from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Names, Reader
 from hipport.rules.flow.resolving import bound, lineage, resolve
 from hipport.rules.flow.symbols import Callee, Parameter, template_parameters
@@ -25,6 +25,7 @@ from hipport.syntax.scopes import Function
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_HUGE = 1 << 22
 _DEEPEST = 10
 _MOST_NODES = 6000
 """How much of other functions one flow takes in. Past that, their summaries serve."""
@@ -199,8 +200,13 @@ def result_type(reader: Reader, callee: Callee, names: Names) -> Type:
 
 def follow(reader: Reader, node: "Node", callee: Callee, frame: Frame, arguments: Sequence[Argument]) -> Term:
     """Read a call of one of the project's functions."""
+    result = result_type(reader, callee, frame.names)
+    if not reader.on_device and result.kind == "void" and not any(_matters_on_host(reader, item) for item in arguments):
+        reader.flow.skipped.add(callee)
+        reader.add(Does.CALL, node, name=callee.function.name.text)
+        return _passed(reader, node, callee, result, arguments, 0)
     trees = callee.unit.analysis_of(variants, callee.function)
-    tree, result = trees[0], result_type(reader, callee, frame.names)
+    tree = trees[0]
     has_room = len(reader.calling) < _DEEPEST and reader.nodes_followed < _MOST_NODES
     is_small = tree is not None and reader.nodes_followed + tree.root.descendant_count < 2 * _MOST_NODES
     if tree is None or not (has_room and is_small) or callee in reader.calling:
@@ -217,14 +223,30 @@ def follow(reader: Reader, node: "Node", callee: Callee, frame: Frame, arguments
 
 def _summarised(reader: Reader, node: "Node", callee: Callee, result: Type, arguments: Sequence[Argument]) -> Term:
     summary = reader.grammar.summary(callee)
-    values = [reader.read(argument.location, argument.node) for argument in arguments]
     for does in (Does.STORE, Does.POLL, Does.CROSS_LANES, Does.FENCE, Does.BARRIER, Does.CALL):
         if does in summary.does:
             reader.add(does, node, None, reader.nothing)
+    return _passed(reader, node, callee, result, arguments, summary.sources)
+
+
+def _matters_on_host(reader: Reader, argument: Argument) -> bool:
+    """Host code is read for its lambdas, and for sizes that are huge or follow the number of multiprocessors."""
+    if not isinstance(argument.location, Variable):
+        return False
+    value = argument.location.value
+    is_huge = isinstance(value.number, int) and value.number >= _HUGE
+    return is_huge or bool(value.sources & made_of.MULTIPROCESSORS) or made_of.plain(value) in reader.closures
+
+
+def _passed(
+    reader: Reader, node: "Node", callee: Callee, result: Type, arguments: Sequence[Argument], sources: int
+) -> Term:
+    """The result of a call that is not read, which may change what it takes by reference."""
+    values = [reader.read(argument.location, argument.node) for argument in arguments]
     for text, argument in zip(callee.unit.analysis_of(head_of, callee.function).parameters, arguments, strict=False):
         if b"&" in text and b"const" not in text:
             reader.spoil(argument.location, node, *values)
-    return reader.terms.new("call", values, result, made_of.UNKNOWN | made_of.DATA | summary.sources)
+    return reader.terms.new("call", values, result, made_of.UNKNOWN | made_of.DATA | sources)
 
 
 def call_closure(reader: Reader, node: "Node", closure: Closure, arguments: Sequence[Argument] | None) -> Term:
