@@ -96,12 +96,20 @@ def _flags(unit: Unit, flow: Flow, unfenced: dict[Step, tuple[Step, ...]]) -> It
 def _counters(unit: Unit, flow: Flow, unfenced: dict[Step, tuple[Step, ...]]) -> Iterator[Hazard]:
     for step, counts_blocks in _compared(flow).items():
         stores = [item for item in unfenced[step] if slot(item.term) != slot(step.term) or not item.name]
-        if not counts_blocks and not _counts_arrivals(unit, flow, step, stores):
+        if (
+            not counts_blocks
+            and not _counts_arrivals(unit, flow, step, stores)
+            and not (stores := _climbing(unit, flow, step))
+        ):
             continue
         if not stores and (flow.is_kernel or flow.last(Does.FENCE, step.index)):
             continue
         if not stores and has_unknown_callers(unit, flow):
             yield Hazard(step, "this atomic finds the last block, so its callers need a fence before it", Severity.NOTE)
+        elif stores and flow.is_kernel and not _may_be_read_after(unit, flow, stores, step):
+            yield Hazard(
+                step, "this atomic finds the last block, which needs a fence to read what others store", Severity.NOTE
+            )
         else:
             repair = _fenced(step) if step.expansion.unit is unit else ()
             advice = "the port fences the atomic, but " if repair else ""
@@ -112,6 +120,34 @@ def _counts_arrivals(unit: Unit, flow: Flow, step: Step, stores: list[Step]) -> 
     """Whether one thread of a block draws a number, and what it has stored is read afterwards."""
     threads = filter(None, unit.analysis(Threads).reaching(step, is_flat=True))
     return _are_read_after(unit, flow, stores, step.operands[-1]) and min(map(int.bit_count, threads), default=0) == 1
+
+
+def _may_be_read_after(unit: Unit, flow: Flow, stores: list[Step], step: Step) -> bool:
+    """Also by an atomic, or by code that is not followed."""
+    if any(flow.first(does, step.index, len(flow.steps)) for does in (Does.CALL, Does.POLL)):
+        return True
+    return _are_read_after(unit, flow, stores, step.operands[-1]) or any(
+        slot(item.term)[0] is flow.steps[0].term for item in stores
+    )
+
+
+def _climbing(unit: Unit, flow: Flow, step: Step) -> list[Step]:
+    """What a thread stores as it climbs a tree, at whose nodes the second to arrive goes on."""
+    loop = flow.last(Does.LOOP, step.index)
+    if (
+        not loop
+        or loop.end <= step.index
+        or not step.term.sources & made_of.THREAD
+        or flow.first(Does.FENCE, loop.index, loop.end)
+    ):
+        return []
+    later = [item for item in flow.between(Does.STORE, step.index, min(loop.end, step.index + 64)) if not item.name]
+    is_one = made_of.plain(step.operands[0]).number == 1 or step.name == b"atomicInc"
+    moves = any(
+        term.op == "round" and term.parts[-1].sources & made_of.DATA
+        for term in made_of.ingredients([step.term], loop.term.serial)
+    )
+    return later if is_one and moves and _are_read_after(unit, flow, later, step.operands[-1]) else []
 
 
 def _compared(flow: Flow) -> dict[Step, bool]:
@@ -131,7 +167,9 @@ def _compared(flow: Flow) -> dict[Step, bool]:
         for mine, other in (term.parts, term.parts[::-1]):
             if mine in tickets and not other.sources & ~_UNIFORM:
                 step, by_grid = tickets[mine]
-                is_first = other.number == 0 and mine is step.operands[-1]
+                is_first = other.number == 0 and mine is step.operands[-1] and not step.term.sources & made_of.THREAD
+                if step in indexing and term.op not in ("==", "!="):
+                    continue
                 if by_grid or _is_grid(other) or (term.op in ("==", "!=") and not is_first and step not in indexing):
                     found[step] = found.get(step) or by_grid or _is_grid(other)
     return found

@@ -17,7 +17,8 @@ __syncthreads();
 if (warp != 0) out[lane] = tile[lane];
 ```
 
-A condition that is seen to part the block only between wavefronts is not reported. Nor is a barrier under a bounds
+A condition is reported if it parts a wavefront for some likely values of what it depends on. A template's argument
+that no launch in the source gives is taken to be 0, 32, 64 or 128. There is no report for a barrier under a bounds
 check, if the other threads wait at none of their own.
 """
 

@@ -15,7 +15,11 @@ size_t cell = (size_t)hipport::saturated(x / step);
 
 This covers casts, initialisers, assignments, returns and arguments, from half and bf16 too. A conversion is left as it
 is if both vendors' instructions agree on it, or its value is seen to be in range. One that cannot be changed, such as
-in a macro of another file, is a warning. A value whose type comes from a header outside the project is not seen.
+in a macro of another file, is a warning.
+
+A conversion is not seen where a type cannot be worked out from the project's sources: a member of a library's class or
+of an unnamed struct, `typename T::real`, `std::conditional_t`. Nor is one in a conversion operator, a base's
+initialiser, `new` or a range's loop. `hipport run` and `verify` report those that a run meets.
 """
 
 from collections.abc import Iterator
@@ -24,11 +28,14 @@ from hipport.rules.flow.datatypes import HALF, Type
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.library import is_real_function
-from hipport.rules.flow.ranges import value_range
+from hipport.rules.flow.macros import Written
+from hipport.rules.flow.ranges import may_be_nan, value_range
+from hipport.rules.flow.templates import is_generic
 from hipport.rules.flow.terms import Term
-from hipport.rules.flow.wrapping import assigns_to_bit_field, in_call, unported, where_written
+from hipport.rules.flow.wrapping import has_other_uses, in_call, may_assign_to_bit_field, unported, where_written
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.lexer import pattern_for
 from hipport.text.edits import Edit
 from hipport.text.findings import Finding, Severity
 
@@ -54,18 +61,34 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
             for item in _candidates(target, "integer")
         ]
         # The compiler works out a constant itself, and so never gets to the instruction.
-        targets = [item for source, item in pairs if value.number is not None or (source.bits, item.bits) not in _ALIKE]
-        if not targets:
-            continue
-        low, high = value_range(value, step)
-        if any(low <= item.limits[0] - 1 or high >= item.limits[1] + 1 for item in targets):
-            severity = Severity.NOTE if "open" in (value.type.kind, target.kind) else Severity.WARNING
+        constants = list(_constants(value))
+        targets = [item for source, item in pairs if (source.bits, item.bits) not in _ALIKE]
+        differs = any(not _holds(item, number, number) for _, item in pairs for number in constants)
+        if targets and not differs:
+            low, high = value_range(value, step, is_count=False)
+            differs = any(
+                not _holds(item, low, high) or (item.bits > 16 and may_be_nan(value, step)) for item in targets
+            )
+        if differs:
+            severity = Severity.WARNING if (value.type.kind, target.kind) == ("real", "integer") else Severity.NOTE
             yield Hazard(step, _MESSAGE, severity, _repair(step), _REPAIRED, ("saturation.h",), is_routine=True)
+
+
+def _holds(target: Type, low: float, high: float) -> bool:
+    return target.limits[0] - 1 < low and high < target.limits[1] + 1
+
+
+def _constants(value: Term, depth: int = 4) -> Iterator[float]:
+    """Those that a value is chosen from."""
+    if value.number is not None:
+        yield value.number
+    elif depth and value.op in ("choice", "round", "cast") and value.type.kind == "real":
+        yield from (number for part in value.parts[value.op == "choice" :] for number in _constants(part, depth - 1))
 
 
 def _meant_for_reals(_: Unit, flow: Flow) -> set[bytes]:
     """The template's types that meet a real constant, other than in rounding, or a mathematical function."""
-    constants = (step.term.type for step in flow.each(Does.CONVERSION) if step.operands[0].number is not None)
+    constants = (step.term.type for step in flow.each(Does.CONVERSION) if (step.operands[0].number or 0) % 1)
     mixed = (term.parts for term in flow.terms.all if term.op in ("+", "-") and term.type.kind == "real")
     added = (a.type for parts in mixed for a, b in (parts, parts[::-1]) if b.number not in (None, 0.5))
     results = (term.type for term in flow.terms.all if term.op == "call" and is_real_function(term.name))
@@ -81,17 +104,44 @@ def _narrowest(value: Term) -> Type:
 
 def _candidates(type_: Type, kind: str) -> list[Type]:
     types = [item or _ANY[kind] for item in type_.arguments] if type_.kind == "open" else [type_]
+    types = [_ANY[kind]] if type_.kind == "unknown" else types
     return [item for item in types if isinstance(item, Type) and item.kind == kind and item.bits > 1]
 
 
 def _repair(step: Step) -> tuple[Edit, ...]:
     is_compound, target = step.name.endswith(b"="), step.term.type
-    if step.name == b"unclear" or (is_compound and assigns_to_bit_field(step)):
-        return ()
     written = where_written(step, step.node.prev_sibling if step.name == b"prefix" else None)
-    if written and target.alias and not written.stretch.macro:
-        return in_call(written, b"hipport::saturated_for<%s>" % target.alias)
-    return in_call(written, b"hipport::saturated") if written and target.kind != "open" else ()
+    if not written or step.name == b"unclear" or (is_compound and may_assign_to_bit_field(step)):
+        return ()
+    if has_other_uses(written) and not _is_cast_in_macro(written):
+        return ()
+    name = b"" if written.stretch.macro else target.alias or _assigned_type(step, written)
+    if name:
+        return in_call(written, b"hipport::saturated_for<%s>" % name)
+    return in_call(written, b"hipport::saturated") if target.kind != "open" else ()
+
+
+def _is_cast_in_macro(written: Written) -> bool:
+    """To a type that the macro itself names."""
+    code = written.stretch.unit.code
+    cast = pattern_for(rb"(?:\(([\w\s:]+)\)|_cast\s*<([\w\s:]+)>\s*\(|(\w+)\s*\()[\s(]*$")
+    found, macro = cast.search(code.text, max(written.start - 80, 0), written.start), code.macro_at(written.start)
+    words = (found[1] or found[2] or found[3]).split() if found else []
+    return bool(words and macro) and set(words).isdisjoint(
+        pattern_for(rb"\w+").findall(macro.parameters or b"" if macro else b"")
+    )
+
+
+def _assigned_type(step: Step, written: Written) -> bytes:
+    """In a template, what is assigned to may have another type in another instantiation."""
+    unit, assignment = written.stretch.unit, step.node.parent
+    function = unit.scopes.function_at(written.start) if step.entry and step.entry.entry else None
+    if not function or not assignment or assignment.type != "assignment_expression" or not is_generic(unit, function):
+        return b""
+    for stretch, start, end in step.written(assignment.children[0])[:1]:
+        if not stretch.macro and not unit.database.known_among(frozenset(unit.code.words_in(start, end))):
+            return b"decltype(%s)" % unit.code.shown(start, end).encode()
+    return b""
 
 
 RULE = Rule("float-to-integer", check, __doc__)

@@ -13,22 +13,27 @@ becomes
 __device__ int store(float *out, float value) { *out = value; return {}; }
 ```
 
-Where no value can be written, as for a reference to anything but the object itself, this is a warning. A function that
-returns a class and ends in a call that may not come back is left as it is.
+Where no value is sure to compile, as for a reference, a deduced type or a class without a default constructor, this is
+a warning, or a note after a `switch`, which may cover every case. A function that returns a class and ends in a call
+that may not come back is left as it is. Lambdas are read in device code only.
 """
 
 from collections.abc import Iterator
 
-from hipport.rules.flow.flows import analysed, flows_of, live_functions
-from hipport.rules.flow.functions import head_of
+from hipport.rules.flow.datatypes import Type, built_in
+from hipport.rules.flow.flows import analysed, flows_of, live_functions, runs_on_device
+from hipport.rules.flow.functions import gives_reference, head_of
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
-from hipport.rules.flow.resolving import declared
+from hipport.rules.flow.resolving import declared, fields_of
+from hipport.rules.flow.wrapping import may_be_read_as_c
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.lexer import pattern_for
 from hipport.syntax.scopes import Function
-from hipport.text.findings import Finding
+from hipport.text.findings import Finding, Severity
 
+_STATUSES = (b"Error_t", b"cudaError", b"Status_t", b"cufftResult", b"Result_t", b"CUresult")
 _MESSAGE = "the function can end here with no value, and hipcc may delete all that leads here; return one"
 _REPAIRED = "the function can end here with no value, so a return is added to keep hipcc from deleting that path"
 
@@ -71,32 +76,67 @@ def _at_end(unit: Unit, flow: Flow, step: Step, result: bytes) -> Iterator[Hazar
     is_settled_by_compiler = step.given and any(child.type == "constexpr" for child in step.given.node.children[:2])
     if (returns and not gives_values) or (gives_values and is_settled_by_compiler):
         return
-    is_plain = type_.kind in ("integer", "real", "pointer") or type_.element or unit.database.name(type_.name)
-    is_own = any(symbol.kind == "record" for symbol in declared(unit, type_.name))
+    is_known = _is_plain(type_) or declared(unit, type_.name) or _is_of_library(result)
+    if not gives_values and not (is_known or (type_.kind == "open" and type_.arguments)):
+        return
     may_end = gives_values and any(earlier.does is Does.CALL for earlier in step.before)
-    if not is_plain and (may_end or not (gives_values or is_own or type_.kind == "open")):
-        return
-    if type_.kind == "open" and not gives_values and not type_.arguments:
-        return
     value = _value(unit, flow, step, result)
+    if may_end and not (value and _is_plain(type_)):
+        return
     written = next((item for item in step.written() if item.stretch.unit is unit), None)
     repair = (unit.insert(written.start, b"return %s; " % value),) if value and written else ()
-    yield Hazard(step, _MESSAGE, repair=repair, repaired=_REPAIRED, is_routine=may_end)
+    last = step.node.prev_named_sibling
+    severity = Severity.NOTE if gives_values and last and last.type == "switch_statement" else Severity.WARNING
+    yield Hazard(step, _MESSAGE, severity, repair, _REPAIRED, is_routine=may_end)
+
+
+def _is_plain(type_: Type) -> bool:
+    return bool(type_.kind in ("integer", "real", "pointer") or type_.element or type_.name.endswith(_STATUSES))
+
+
+def _is_of_library(result: bytes) -> bool:
+    return (
+        pattern_for(rb"\b(?:std|thrust)::(?:vector|string|pair|tuple|complex|array|optional)\b[^:]*$").search(result)
+        is not None
+    )
 
 
 def _value(unit: Unit, flow: Flow, step: Step, result: bytes) -> bytes:
-    type_ = step.term.type
-    if result.rstrip().endswith(b"&"):
-        is_itself = flow.callee and flow.callee.owner == type_.name != b"" and b"static" not in result
-        return b"*this" if is_itself else b""
+    """One that is sure to compile, or none."""
+    type_, callee = step.term.type, flow.callee if step.entry is flow.steps[0] else None
+    if result.rstrip().endswith(b"&") or (callee and gives_reference(unit, callee)):
+        tail = unit.code.words_in(callee.function.parameters[1], callee.function.body[0]) if callee else set()
+        is_itself = callee and callee.owner == type_.name != b"" and b"static" not in result
+        return b"*this" if is_itself and (b"const" in result or b"const" not in tail) else b""
     if type_.kind == "open":
-        return type_.name + b"()"
-    homes = (symbol.unit for symbol in declared(unit, type_.name) if symbol.kind == "record")
-    makers = [
-        (item, home.analysis_of(head_of, item)) for home in homes for item in home.scopes.by_name.get(type_.name, ())
+        is_sure = all(_is_plain(item) for item in type_.arguments if isinstance(item, Type)) or not flow.each(
+            Does.RETURN
+        )
+        return type_.name + b"()" if is_sure else b""
+    if unit.analysis(may_be_read_as_c):
+        return b"0" if type_.kind == "pointer" or not built_in().keys().isdisjoint(result.split()) else b""
+    return b"{}" if _is_plain(type_) or _is_of_library(result) or _can_be_made(unit, type_.name) else b""
+
+
+def _can_be_made(unit: Unit, record: bytes) -> bool:
+    """Whether one of the project's records has a default constructor for the device, or only plain members."""
+    symbol = next((item for item in declared(unit, record) if item.kind == "record"), None)
+    if symbol is None:
+        return False
+    home = symbol.unit
+    if makers := home.scopes.by_name.get(record):
+        bare = (item for item in makers if all(b"=" in text for text in home.analysis_of(head_of, item).parameters))
+        endings = ((item, home.code.match(rb"\)\s*=\s*default", item.parameters[1])) for item in bare)
+        return any(
+            b"explicit" not in item.qualifiers and (ending or (item.is_defined and runs_on_device(home, item)))
+            for item, ending in endings
+        )
+    fields = [
+        item.text for name in home.analysis(fields_of).get(record, ()) for item in declared(unit, record + b"::" + name)
     ]
-    bare = (item for item, head in makers if all(b"=" in text for text in head.parameters))
-    return b"{}" if not makers or any(b"explicit" not in item.qualifiers for item in bare) else b""
+    return not symbol.text and all(
+        b"*" in text or (b"&" not in text and text.split()[-1] in built_in()) for text in fields
+    )
 
 
 RULE = Rule("missing-return", check, __doc__)

@@ -27,6 +27,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
+from hipport.rules.analysis.launches import launches
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.flows import analysed, has_unknown_callers
 from hipport.rules.flow.graph import Does, Flow, Step
@@ -51,7 +52,10 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 def _hazards(unit: Unit) -> Iterator[Hazard]:
     for flow in unit.analysis(analysed).roots:
-        for wait in unit.analysis_of(waits, flow):
+        is_alone = (
+            flow.each(Does.POLL) and flow.callee and flow.callee.function.name.text in unit.analysis(_of_one_thread)
+        )
+        for wait in () if is_alone else unit.analysis_of(waits, flow):
             threads = unit.analysis(Threads)
             waiting = _by_wavefront(threads, flow, wait.head)
             is_crowded = any(lanes.bit_count() > 1 for lanes in waiting)
@@ -61,6 +65,16 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
                 hangs = _is_set_by_neighbour(threads, flow, wait, waiting)
             if hangs or is_crowded:
                 yield Hazard(wait.head, _HANGS) if hangs else Hazard(wait.head, _WAITS, Severity.NOTE)
+
+
+def _of_one_thread(unit: Unit) -> set[bytes]:
+    """The kernels that the source launches, and only with one thread in a block."""
+    sizes = [
+        (item.kernel, unit.code.text[slice(*span)])
+        for item in unit.analysis(launches)
+        for span in item.configuration[1:2]
+    ]
+    return {kernel for kernel, _ in sizes} - {kernel for kernel, size in sizes if size != b"1"}
 
 
 def _layouts(flow: Flow) -> tuple[bool, ...]:

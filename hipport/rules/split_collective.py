@@ -15,12 +15,13 @@ becomes, by hand,
 x = __shfl_xor_sync(0xffffffff, lane % 2 ? a : b, 1);
 ```
 
-This is reported where one operation is called with one mask, a constant or the result of a vote, on both sides of a
+This is reported where one operation is called with one mask, which all lanes share, on both sides of a
 condition that parts the lanes of that mask. A condition on the warp or the block keeps the lanes together.
 """
 
 from collections.abc import Hashable, Iterator
 
+from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.flows import analysed
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
@@ -64,7 +65,7 @@ def _pairs(threads: Threads, flow: Flow) -> Iterator[tuple[Step, Step]]:
 
 def _parts_mask(threads: Threads, guard: Step, mask: Term) -> bool:
     if mask.number is None:
-        is_of_warp = mask.op == "warp vote"
+        is_of_warp = mask.op == "warp vote" or mask.sources == made_of.INPUT
         size = next((item for item in mask.type.arguments if isinstance(item, int)), 0)
         return threads.splits(guard.term, WARP if is_of_warp else size) if is_of_warp or size else False
     lanes = int(mask.number) & _ALL_LANES

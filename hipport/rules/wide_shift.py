@@ -14,20 +14,22 @@ becomes
 unsigned mask = (1u << hipport::clamped(count)) - 1;
 ```
 
-A shift is left as it is if its count is seen to be in range, from constants, masks, loops and the tests around it. So
-is a rotation, and a count made only of template arguments that are not seen to be too large. Where the count stands in
-a macro of another file it cannot be changed: that is a warning if it is seen to get too large, and otherwise a note.
+A shift is left as it is if its count is seen to be in range, from constants, masks, loops and the tests around it. An
+integer parameter is trusted not to be negative. A rotation is left too. The count cannot be changed in a macro of
+another file, or where a bit-field is shifted in place: that is a warning if it is seen to get too large, and otherwise
+a note.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
-from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import Type
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
+from hipport.rules.flow.macros import Written
 from hipport.rules.flow.ranges import value_range
 from hipport.rules.flow.terms import Term, plain
-from hipport.rules.flow.wrapping import assigns_to_bit_field, in_call, unported, where_written
+from hipport.rules.flow.wrapping import has_other_uses, in_call, may_assign_to_bit_field, unported, where_written
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding, Severity
@@ -47,15 +49,15 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
         if value.type.kind == "unknown" and _is_in_stream(step):
             continue
         (low, high), width = value_range(count, step), _width(value.type)
-        is_seen = low >= -width and width <= high <= 2 * width
-        if (low >= 0 and high < width) or (count.sources == made_of.SETTING and not (is_seen and value.type.bits)):
+        is_seen = width <= high <= 2 * width
+        if (low >= 0 and high < width) or (count.number is not None and value.type.kind != "integer" and 0 <= low < 64):
             continue
         message = (
             f"this count {'can' if is_seen else 'may'} reach {width}, and AMD GPUs then shift by its low bits only"
         )
         severity = Severity.WARNING if is_seen else Severity.NOTE
-        written = where_written(step) if _takes_helper(step) else None
-        repair = in_call(written, b"hipport::clamped") if written else ()
+        written = where_written(step)
+        repair = in_call(written, b"hipport::clamped") if written and _takes_helper(step, written) else ()
         yield Hazard(step, f"{message}; test for that", severity, repair, _REPAIRED, ("shifts.h",), is_routine=True)
 
 
@@ -72,13 +74,13 @@ def _width(type_: Type) -> int:
     return min((_width(item) if isinstance(item, Type) else 32 for item in type_.arguments), default=32)
 
 
-def _takes_helper(step: Step) -> bool:
-    return not (step.name.endswith(b"=") and assigns_to_bit_field(step))
+def _takes_helper(step: Step, written: Written) -> bool:
+    return not (step.name.endswith(b"=") and (may_assign_to_bit_field(step) or has_other_uses(written)))
 
 
 def _rotating(_: Unit, flow: Flow) -> set[Term]:
     """Both compilers make one instruction of the two shifts."""
-    found: set[Term] = set()
+    partners: dict[Term, Term] = {}
     for term in (term for term in flow.terms.all if term.op == "|"):
         first, second = map(plain, term.parts)
         if (
@@ -92,8 +94,9 @@ def _rotating(_: Unit, flow: Flow) -> set[Term]:
             if is_unsigned and any(
                 whole.number == first.type.bits and plain(part) is other for (whole, part), other in pairs
             ):
-                found.update((first, second))
-    return found
+                partners |= {first: second, second: first}
+    uses = Counter(step.term for step in flow.each(Does.SHIFT))
+    return {term for term in partners if uses[term] == uses[partners[term]]}
 
 
 RULE = Rule("wide-shift", check, __doc__)

@@ -3,10 +3,13 @@
 Each line of a table in fixtures/hazards is a kernel's body, perhaps after `PRELUDE @ `.
 """
 
+import subprocess
+
 import pytest
 from support import FIXTURES
 
 from hipport import api
+from hipport.project.output import write_copy
 from hipport.project.tree import port_tree
 from hipport.settings import Settings
 
@@ -95,3 +98,13 @@ def test_an_unknown_macro_does_not_make_a_kernel_empty():
     branches = '#if __CUDA_ARCH__ >= 900\n asm("wgmma.fence;");\n#else\n TRAP_RULE(o);\n#endif'
     text = f"__global__ void k(float *o) {{\n{branches}\n}}\n"
     assert not [item for item in api.port_code(text).findings if item.rule == "arch-branch"]
+
+
+def test_a_header_that_c_includes_still_compiles(tmp_path):
+    marks = "#ifdef __CUDACC__\n#define BOTH __host__ __device__\n#else\n#define BOTH\n#endif\n"
+    header = marks + "static inline BOTH long low(float x, int n) { if (n) return (long)x >> n; }\n"
+    sources = {"bits.h": header, "a.c": '#include "bits.h"\n', "b.cu": '#include "bits.h"\n'}
+    (source := tmp_path / "source").mkdir()
+    write_copy(port_folder(source, sources), tmp_path / "port")
+    assert "HIPPORT_SATURATED(x) >> HIPPORT_CLAMPED(n); return 0; }" in (tmp_path / "port" / "bits.h").read_text()
+    subprocess.run(["gcc", "-std=c99", "-fsyntax-only", "a.c"], cwd=tmp_path / "port", check=True)

@@ -127,7 +127,7 @@ HIPPORT_NUMERIC constexpr form form_of() {
 }  // namespace saturation
 
 // saturated_for<T>(x) is for generic code: unless T is an integer it is x. saturated(x) is on its way to an integer.
-#define HIPPORT_SATURATED(NAME, TARGET)                                                                              \
+#define HIPPORT_DEFINE_SATURATED(NAME, TARGET)                                                                              \
   template <TARGET, class Source, operands::when<saturation::form_of<T, Source>() == saturation::form::wrapped> = 0> \
   HIPPORT_NUMERIC constexpr saturation::value<Source> NAME(Source x) {                                               \
     return {x};                                                                                                      \
@@ -141,11 +141,15 @@ HIPPORT_NUMERIC constexpr form form_of() {
   HIPPORT_NUMERIC constexpr Source NAME(Source&& x) {                                                                \
     return static_cast<Source&&>(x);                                                                                 \
   }
-HIPPORT_SATURATED(saturated_for, class T)
-HIPPORT_SATURATED(saturated, class T = int)
-#undef HIPPORT_SATURATED
+HIPPORT_DEFINE_SATURATED(saturated_for, class T)
+HIPPORT_DEFINE_SATURATED(saturated, class T = int)
+#undef HIPPORT_DEFINE_SATURATED
 
 }  // namespace hipport
 
+// For a header that C sources may include.
+#define HIPPORT_SATURATED(x) ::hipport::saturated(x)
+#else
+#define HIPPORT_SATURATED(x) (x)
 #endif  // __cplusplus
 #endif  // HIPPORT_SATURATION_H

@@ -91,5 +91,9 @@ HIPPORT_NUMERIC constexpr Count&& clamped(Count&& n) {
 
 }  // namespace hipport
 
+// For a header that C sources may include.
+#define HIPPORT_CLAMPED(n) ::hipport::clamped(n)
+#else
+#define HIPPORT_CLAMPED(n) (n)
 #endif  // __cplusplus
 #endif  // HIPPORT_SHIFTS_H

@@ -7,13 +7,23 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.flow import library
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.datatypes import UNKNOWN, Type, spelling
-from hipport.rules.flow.expressions import constructed, initial_value, object_of, text_of
-from hipport.rules.flow.functions import Argument, call_closure, follow, head_of, names_for, parameter_type
+from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to, spelling
+from hipport.rules.flow.effort import TooMuch
+from hipport.rules.flow.expressions import constructed, initial_value, member_at, object_of, text_of
+from hipport.rules.flow.functions import Argument, call_closure, follow, head_of, names_for, parameter_type, result_type
 from hipport.rules.flow.graph import Does
+from hipport.rules.flow.outer_names import value_of
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Names, Reader
-from hipport.rules.flow.resolving import ancestry, resolve, template_argument, type_named
+from hipport.rules.flow.resolving import (
+    ancestry,
+    member,
+    member_names,
+    member_type,
+    resolve,
+    template_argument,
+    type_named,
+)
 from hipport.rules.flow.symbols import Callee, callees, prototypes
 from hipport.rules.flow.terms import Term
 from hipport.rules.unit import Unit
@@ -60,6 +70,8 @@ def call(reader: Reader, node: "Node") -> Term:
         return initial_value(reader, items[0], resolve(reader, name.template[0] if name.template else b""))
     meaning = None if name.scope else reader.frame.names.get(name.text)
     if meaning is not None and not isinstance(meaning, Type):
+        if name.template:
+            raise TooMuch  # The grammar has taken comparisons for a template's brackets.
         return _through(reader, node, meaning, items)
     if kind == "primitive_type" or type_named(reader, name.text) or library.is_collective_class(name.text):
         return _made(reader, node, resolve(reader, text_of(function)), items)
@@ -67,7 +79,7 @@ def call(reader: Reader, node: "Node") -> Term:
         name.text.startswith(b"make_")
         and (vector := type_named(reader, name.text[5:]))
         and vector.element
-        and len(items) > 1
+        and (len(items) > 1 or name.text.endswith(b"1"))
     ):
         return constructed(reader, vector, items)
     return _function(reader, node, name, items)
@@ -80,7 +92,17 @@ def locate_call(reader: Reader, node: "Node") -> Location:
     if name and name.text in _CASTS and items and name.template and name.template[0].endswith(b"&"):
         address = reader.address(reader.location(items[0]))
         return reader.terms.cast(address, resolve(reader, name.template[0][:-1] + b"*"))
-    return reader.holding(call(reader, node))
+    return _referent(reader, node, call(reader, node))
+
+
+def _referent(reader: Reader, node: "Node", result: Term) -> Location:
+    """What a call has just returned a reference to, or else a copy of its result."""
+    call_, places = reader.returned
+    if call_ != node or not places:
+        return reader.holding(result)
+    for place in places if len(places) > 1 else ():
+        reader.spoil(place, node)
+    return places[0]
 
 
 def _arguments(reader: Reader, items: list["Node"]) -> list[Argument]:
@@ -88,22 +110,56 @@ def _arguments(reader: Reader, items: list["Node"]) -> list[Argument]:
 
 
 def _made(reader: Reader, node: "Node", type_: Type, items: list["Node"]) -> Term:
-    variable = reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING))
-    return (
-        reader.read(variable, node) if construct(reader, variable, items, node) else constructed(reader, type_, items)
-    )
+    variable = construct(reader, type_, items, node)
+    return reader.read(variable, node) if variable else constructed(reader, type_, items)
 
 
-def construct(reader: Reader, variable: Variable, items: list["Node"], node: "Node | None") -> Variable | None:
-    record = variable.type
-    found = reader.unit.analysis_of(_defined, record.name) if record.kind == "record" and not record.element else []
-    if not (found := [callee for callee in found if callee.owner == record.name]):
+def construct(reader: Reader, record: Type, items: list["Node"], node: "Node") -> Variable | None:
+    if record.kind != "record" or record.element:
         return None
-    arguments = _arguments(reader, items)
-    site = node or reader.flow.steps[-1].node
-    if node is None or _call_one_of(reader, site, found, _Name(record.name), arguments, variable) is None:
-        reader.spoil(variable, site, *(reader.read(item.location, item.node) for item in arguments))
+    found = [callee for callee in reader.unit.analysis_of(_defined, record.name) if callee.owner == record.name]
+    if items and not found:
+        return None
+    variable, arguments = reader.unset(record), _arguments(reader, items)
+    for name in member_names(reader, record)[:_MOST_OVERLOADS]:
+        if (field := member(reader, record, name)) and field[0].value and not field[0].dimensions:
+            location = member_at(reader, variable, name)
+            value = value_of(reader, field[0].unit, field[0].value, field[1])
+            reader.write(location, reader.converted(value, reader.type_at(location), None), node)
+    if found and _call_one_of(reader, node, found, _Name(record.name), arguments, variable) is None:
+        reader.spoil(variable, node, *(reader.read(item.location, item.node) for item in arguments))
     return variable
+
+
+def element(reader: Reader, whole: Term, node: "Node") -> Location | None:
+    """The operator is read only if the object holds a pointer. Otherwise the element is a part of the object."""
+    record, items = whole.type, node.children[-1].named_children
+    if not (found := _members(reader, record, b"operator[]")):
+        return None
+    if any(member_type(reader, record, name).kind == "pointer" for name in member_names(reader, record)):
+        return _referent(reader, node, _method(reader, node, reader.holding(whole), _Name(b"operator[]"), items))
+    type_ = pointer_to(result_type(reader, found[0], names_for(reader, found[0], record, (), ())))
+    is_stored = whole.op == "load" and not whole.parts[0].sources & made_of.LOCAL
+    address = reader.terms.new(
+        "cast", whole.parts[:1] if is_stored else (whole,), type_, made_of.LOCAL * (not is_stored)
+    )
+    return reader.terms.pure("+", (address, *map(reader.value, items[:1] or [node.children[0]])), type_)
+
+
+def operator(reader: Reader, op: str, left: Term, right: Term) -> Type | None:
+    name = b"operator" + op.encode()
+    arguments = [Argument(reader.holding(value), reader.flow.steps[0].node) for value in (left, right)]
+    scores = {callee: _fit(reader, callee, arguments[1:]) for callee in _members(reader, left.type, name)}
+    free = ((callee, _fit(reader, callee, arguments)) for callee in reader.unit.analysis_of(_free, name, b""))
+    scores |= {callee: score - 2 for callee, score in free if score}
+    best = max(
+        (callee for callee in scores if scores[callee] is not None), key=lambda item: scores[item] or 0, default=None
+    )
+    return (
+        result_type(reader, best, names_for(reader, best, left.type, (), arguments[bool(best.owner) :]))
+        if best
+        else None
+    )
 
 
 def _through(reader: Reader, node: "Node", target: Location, items: list["Node"]) -> Term:
@@ -168,6 +224,8 @@ def _method(reader: Reader, node: "Node", this: Location, name: _Name, items: li
 def _function(reader: Reader, node: "Node", name: _Name, items: list["Node"]) -> Term:
     if name.text == b"assert" and items:
         return library.assertion(reader, node, reader.value(items[0]))
+    if b"numeric_limits" in name.scope and (limit := library.limit(reader, name.scope, name.text)):
+        return limit
     frame, arguments = reader.frame, _arguments(reader, items)
     known = library.canonical(name.text, name.scope)
     is_cudas = known.startswith((b"__", b"atomic")) or name.scope.endswith(b"std")

@@ -65,6 +65,18 @@ def built_in() -> dict[bytes, Type]:
         types |= {name: HALF, name + b"2": Type("record", name=b"half2", element=HALF)}
     types |= dict.fromkeys((b"size_t", b"uintptr_t", b"uintmax_t"), SIZE)
     types |= dict.fromkeys((b"ptrdiff_t", b"ssize_t", b"intptr_t", b"intmax_t", b"off_t", b"clock_t"), LONG)
+    types |= {
+        b"float_t": FLOAT,
+        b"double_t": DOUBLE,
+        b"__int128": Type("integer", 128),
+        b"__int128_t": Type("integer", 128),
+    }
+    types |= {
+        b"int_fast8_t": types[b"char"],
+        b"uint_fast8_t": types[b"uchar"],
+        b"__uint128_t": Type("integer", 128, False),
+    }
+    types |= {b"%sint_fast%d_t" % (sign, bits): types[sign + b"long"] for sign in (b"", b"u") for bits in (16, 32, 64)}
     types |= dict.fromkeys((b"cuComplex", b"cuFloatComplex", b"cufftComplex"), types[b"float2"])
     types |= dict.fromkeys((b"cuDoubleComplex", b"cufftDoubleComplex"), types[b"double2"])
     return types | {b"u_char": types[b"uchar"], b"cufftReal": FLOAT, b"cufftDoubleReal": DOUBLE}
@@ -147,7 +159,7 @@ def spelling(text: bytes) -> Spelling:
             is_call = pattern_for(rb"\s*\(").match(text, token.end())
             path = path if is_qualifier and not is_call else [*(path if before == b"::" or is_call else ()), (word, ())]
         before = word
-    if sizes:
+    if sizes and not (path and path[-1][0] == b"__int128"):
         base = next((name for name in (b"double", b"char", b"short", b"long") if name in sizes), b"int")
         path = [(b"u" * (b"unsigned" in sizes) + base, ())]
     return Spelling(tuple(path), stars, b"volatile" in text.partition(b"*")[0].split())

@@ -67,19 +67,14 @@ def _items(initialiser: "Node") -> list["Node"]:
     return items
 
 
-def _initial(reader: Reader, item: Declared) -> Location:
+def _initial(reader: Reader, item: Declared, node: "Node") -> Location:
     _, type_, is_reference, initialiser = item
     if initialiser is None:
-        location = reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING))
-        return reader.grammar.construct(reader, location, [], None) or location
+        return reader.grammar.construct(reader, type_, [], node) or reader.unset(type_)
     if initialiser.type in ("argument_list", "parameter_list", "initializer_list") and not is_reference:
-        location, items = (
-            reader.variable(type_, reader.terms.new("given", (), type_, made_of.SETTING)),
-            _items(initialiser),
-        )
-        if reader.grammar.construct(reader, location, items, initialiser):
+        if location := reader.grammar.construct(reader, type_, _items(initialiser), initialiser):
             return location
-        value = constructed(reader, type_, items)
+        value = constructed(reader, type_, _items(initialiser))
     elif is_reference:
         inner = _items(initialiser) if initialiser.type.endswith("_list") else [initialiser]
         target = reader.location(inner[0]) if inner else reader.holding(reader.nothing)
@@ -113,16 +108,17 @@ def declaration(reader: Reader, node: "Node") -> Location:
                 initial_value(reader, item.initialiser, item.type)
             space = made_of.SHARED if SHARED in words else 0 if b"static" in words else made_of.LOCAL
             location = reader.terms.new("storage", (), pointer_to(item.type), space, item.name)
-            location = _initial(reader, item) if item.is_reference else location
+            location = _initial(reader, item, declarator) if item.is_reference else location
         else:
-            location = _initial(reader, item)
+            location = _initial(reader, item, declarator)
         if is_constant and isinstance(location, Variable) and not item.is_reference:
             location.is_constant = item.type.kind != "pointer"
             if b"constexpr" in words and location.value.sources & made_of.UNKNOWN:
                 location.value = reader.terms.new("given", (), location.type, made_of.SETTING)
         if item.name.startswith(b"[") and isinstance(location, Variable):
             for name in item.name[1:-1].split(b","):
-                reader.frame.declare(name.strip(), reader.holding(reader.terms.unknown(UNKNOWN, location.value)))
+                part_ = reader.terms.unknown(location.type.element or UNKNOWN, location.value)
+                reader.frame.declare(name.strip(), reader.holding(part_))
         else:
             reader.frame.declare(item.name, location)
     return location

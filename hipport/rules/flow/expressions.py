@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 from hipport.rules.analysis.own_branches import kept_spans
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import BOOL, DOUBLE, FLOAT, INT, SIZE, UNKNOWN, Type, pointer_to
+from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.graph import Does, Place
 from hipport.rules.flow.macros import Stretch
 from hipport.rules.flow.outer_names import constant, index, is_index, variable
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Reader
-from hipport.rules.flow.resolving import member, member_names, member_type, resolve, type_named
+from hipport.rules.flow.resolving import declared, member, member_names, member_type, resolve, type_named
 from hipport.rules.flow.symbols import Symbol
 from hipport.rules.flow.terms import ARITHMETIC, Term
 from hipport.syntax.lexer import pattern_for
@@ -68,7 +69,8 @@ def _states_wavefront(stretch: Stretch, offset: int, value: float) -> bool:
         return True
     before = unit.code.before(offset)
     name = (stretch.macro or (unit.code.before(before.start).text if before.text == b"=" else b"")).lower()
-    return (b"warp" in name or b"wave" in name) and name.endswith((b"size", b"width")) and value == 64
+    stem = name.removesuffix(b"size").removesuffix(b"width")
+    return stem != name and stem.rstrip(b"_").endswith((b"warp", b"wave", b"wavefront")) and value == 64
 
 
 def _locate_name(reader: Reader, node: "Node") -> Location:
@@ -96,6 +98,8 @@ def _static_member(reader: Reader, owner: Type, name: bytes) -> Location | None:
     key = b"%s<%d>::%s" % (owner.name, hash(owner.arguments), name)
     if key not in reader.globals and (found := member(reader, owner, name)):
         reader.globals[key] = None
+        if len(declared(reader.unit, owner.name + b"::" + name)) > 1:  # The record has specialisations.
+            return None
         siblings = {word: _static_member(reader, owner, word) for word in _mentioned(found[0]) if word != name}
         names = {**found[1], **{word: meaning for word, meaning in siblings.items() if meaning}}
         reader.globals[key] = variable(reader, key, found[0], names)
@@ -158,6 +162,8 @@ def _locate_element(reader: Reader, node: "Node") -> Location:
     whole, indexes = node.children
     address = reader.value(whole)
     if address.type.kind != "pointer":
+        if location := reader.grammar.element(reader, address, node):
+            return location
         element = next((item for item in address.type.arguments[:1] if isinstance(item, Type)), UNKNOWN)
         is_own = address.type.kind == "record" and not address.sources & made_of.INPUT
         address = reader.terms.new("cast", (address,), pointer_to(element), made_of.LOCAL * is_own)
@@ -189,6 +195,11 @@ def _name(reader: Reader, node: "Node") -> Term:
 
 
 def operation(reader: Reader, op: str, left: Term, right: Term, count: "Node", *, assigns: bool = False) -> Term:
+    is_of_object = "record" in (left.type.kind, right.type.kind)
+    if is_of_object and (type_ := reader.grammar.operator(reader, op + "=" * assigns, left, right)):
+        if assigns:
+            reader.add(Does.CALL, count, None, left, right, name=b"operator")
+        return reader.terms.new("call", (left, right), left.type if assigns else type_, made_of.DATA)
     result = reader.terms.binary(op, left, right) if op in ARITHMETIC else reader.terms.unknown(UNKNOWN, left, right)
     if op in ("<<", ">>") and reader.on_device and not (right.number is not None and 0 <= right.number < 32):
         reader.add(Does.SHIFT, count, result, left, right, name=op.encode() + b"=" * assigns)
@@ -287,7 +298,7 @@ def constructed(reader: Reader, type_: Type, items: list["Node"]) -> Term:
     ]
     if len(values) == 1 and values[0].parts and values[0].op == "cast" and values[0].parts[0].type.kind == "record":
         return values[0].parts[0]
-    rest = reader.terms.new("given", (), type_, made_of.SETTING)
+    rest = reader.unset(type_).value
     return reader.terms.new("record", (rest, *values), type_, 0, b",".join(names))
 
 
@@ -307,7 +318,33 @@ def _assignment(reader: Reader, node: "Node") -> Term:
     else:
         value = reader.converted(value, type_, source)
     reader.write(location, value, node)
+    if isinstance(location, Variable) and target.type not in ("identifier", "field_expression"):
+        _written_elsewhere(reader, target, location)
     return value
+
+
+def _written_elsewhere(reader: Reader, target: "Node", location: Variable) -> None:
+    """An assignment has gone to a copy: through a call that was not read, or a choice between variables."""
+    while target.type == "parenthesized_expression":
+        target = target.children[1]
+    if target.type == "conditional_expression":
+        for choice in target.named_children[1:]:
+            reader.write(reader.location(choice), reader.terms.unknown(location.type, location.value), target)
+    elif target.type == "call_expression" and reader.returned[0] != target:
+        reader.add(Does.STORE, target, None, location.value)
+
+
+def _allocation(reader: Reader, node: "Node") -> Term:
+    lists = (child.named_children for child in node.named_children if child.type.endswith("_list"))
+    values = [reader.value(item) for items in lists for item in items]
+    reader.add(Does.CALL, node, None, *values, name=b"operator")
+    return reader.terms.unknown(pointer_to(UNKNOWN), *values)
+
+
+def _template_name(reader: Reader, node: "Node") -> Term:
+    if isinstance(reader.frame.names.get(text_of(node.children[0])), Variable):
+        raise TooMuch  # The grammar has taken comparisons for a template's brackets.
+    return reader.terms.pure("given", (), UNKNOWN, made_of.SETTING, text_of(node))
 
 
 def _update(reader: Reader, node: "Node") -> Term:
@@ -396,6 +433,9 @@ VALUES = {
     "compound_literal_expression": _literal_of_type,
     "sizeof_expression": _size,
     "lambda_expression": _lambda,
+    "new_expression": _allocation,
+    "delete_expression": _allocation,
+    "template_function": _template_name,
     "parenthesized_expression": _last,
     "comma_expression": _last,
 }

@@ -26,7 +26,16 @@ def _grammar() -> Grammar:
 
     values = {**expressions.VALUES, "call_expression": calls.call, "gnu_asm_expression": assembly.asm}
     locations = {**expressions.LOCATIONS, "call_expression": calls.locate_call}
-    return Grammar(values, locations, statements.STATEMENTS, outer_names.constant, calls.construct, summary)
+    return Grammar(
+        values,
+        locations,
+        statements.STATEMENTS,
+        outer_names.constant,
+        calls.construct,
+        calls.element,
+        calls.operator,
+        summary,
+    )
 
 
 def _read(unit: Unit, tree: Tree | None, callee: Callee | None) -> Flow | None:
@@ -97,6 +106,13 @@ def _qualifying_macros(unit: Unit) -> dict[bytes, frozenset[bytes]]:
     }
 
 
+def _device_macros(unit: Unit) -> set[bytes]:
+    """Those that may mark a lambda."""
+    if b"__device__" not in unit.code.words:
+        return set()
+    return {name for name, words in unit.analysis(_qualifying_macros).items() if b"__device__" in words}
+
+
 def qualifiers(unit: Unit, function: Function) -> frozenset[bytes]:
     """The words before a function's name, with those that macros stand for."""
     words = function.qualifiers
@@ -126,9 +142,12 @@ class Analysed(NamedTuple):
 
 def analysed(unit: Unit) -> Analysed:
     result = Analysed([], [], [])
-    if not unit.has_device_code and not any(item.may_hide_qualifiers for item in unit.scopes.definitions):
+    is_marked = unit.has_device_code or unit.visible.among(_device_macros, unit.code.words)
+    if not is_marked and not any(item.may_hide_qualifiers for item in unit.scopes.definitions):
         return result
     lambdas = {unit.scopes.function_at(match.start()) for match in unit.code.find(_DEVICE_LAMBDA)}
+    marks = unit.code.occurrences(*unit.visible.among(_device_macros, unit.code.words))
+    lambdas |= {item for mark in marks if (item := unit.scopes.function_at(mark.start)) and mark.start > item.body[0]}
     functions = [item for item in unit.analysis(live_functions) if item in lambdas or runs_on_device(unit, item)]
     followed: set[Callee] = set()
     skipped: set[Callee] = set()
@@ -164,9 +183,19 @@ def flows_for_any_caller(unit: Unit) -> list[Flow]:
 
 def _has_other_callers(unit: Unit, function: Function) -> bool:
     name = function.name.text
-    if suffixes.may_be_included(unit.source.path) or name.startswith(b"operator"):
+    if (
+        suffixes.may_be_included(unit.source.path)
+        or name.startswith(b"operator")
+        or name in unit.analysis(_called_unread)
+    ):
+        return True
+    if not unit.code.words_in(function.start, function.body[0]).isdisjoint((b"virtual", b"override")):
         return True
     return unit.visible.included.has(prototypes, name) or unit.analysis_of(_is_pointed_to, name)
+
+
+def _called_unread(unit: Unit) -> set[bytes]:
+    return {step.name for flow in unit.analysis(analysed).roots for step in flow.each(Does.CALL)}
 
 
 def _is_pointed_to(unit: Unit, name: bytes) -> bool:

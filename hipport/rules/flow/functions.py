@@ -16,6 +16,7 @@ from hipport.rules.flow.parsing import Tree, variants
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Names, Reader
 from hipport.rules.flow.resolving import bound, lineage, resolve
+from hipport.rules.flow.resolving import declared as symbols_named
 from hipport.rules.flow.symbols import Callee, Parameter, template_parameters
 from hipport.rules.flow.terms import Term
 from hipport.rules.unit import Unit
@@ -135,7 +136,7 @@ def read_body(
                 _initialise_members(reader, frame.this, child)
         body = part(tree.root, "body")
         reader.run(body)
-        if reader.frontier and result.kind not in ("void", "unknown"):
+        if reader.frontier and (result.kind not in ("void", "unknown") or frame.gives_values):
             reader.add(Does.FALL_OFF, body.children[-1], reader.terms.unknown(result))
         reader.join(end)
         reader.given, entry.end = end.given, len(reader.flow.steps)
@@ -198,6 +199,13 @@ def result_type(reader: Reader, callee: Callee, names: Names) -> Type:
     return UNKNOWN if callee.function.name.text == callee.owner or callee.function.name.text == b"operator" else type_
 
 
+def gives_reference(unit: Unit, callee: Callee) -> bool:
+    text = callee.unit.analysis_of(head_of, callee.function).result.rstrip()
+    name = text.rpartition(b":")[2].rpartition(b" ")[2]
+    aliases = (*symbols_named(unit, name), *symbols_named(unit, callee.owner + b"::" + name))
+    return text.endswith(b"&") or any(item.kind == "alias" and item.text.rstrip().endswith(b"&") for item in aliases)
+
+
 def follow(reader: Reader, node: "Node", callee: Callee, frame: Frame, arguments: Sequence[Argument]) -> Term:
     """Read a call of one of the project's functions."""
     result = result_type(reader, callee, frame.names)
@@ -216,8 +224,10 @@ def follow(reader: Reader, node: "Node", callee: Callee, frame: Frame, arguments
     reader.nodes_followed += tree.root.descendant_count
     reader.spend(NODE * tree.root.descendant_count)
     reader.calling.append(callee)
+    frame.referents = [] if gives_reference(reader.unit, callee) else None
     value = read_body(reader, node, frame, tree, result, arguments)
     reader.calling.pop()
+    reader.returned = node, frame.referents or []
     return value if len(trees) == 1 else reader.terms.unknown(value.type, value)
 
 

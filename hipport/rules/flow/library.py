@@ -50,7 +50,9 @@ _RESULTS = {
         b"__popc __popcll __clz __clzll __ffs __ffsll __mul24 __mulhi __dp4a isnan isinf isfinite signbit ilogb"
     ),
     UNSIGNED: _words(b"__umul24 __umulhi __brev __byte_perm __fns __funnelshift_l __funnelshift_r curand"),
-    LONG: _words(b"lround lroundf llround llroundf lrint lrintf llrint llrintf clock clock64"),
+    SIZE: _words(b"__umul64hi __brevll UINT64_C"),
+    LONG: _words(b"__mul64hi INT64_C")
+    | _words(b"lround lroundf llround llroundf lrint lrintf llrint llrintf clock clock64"),
     FLOAT: _words(b"curand_uniform curand_normal curand_log_normal __low2float __high2float cuCrealf cuCimagf cuCabsf"),
     DOUBLE: _words(b"curand_uniform_double curand_normal_double cuCreal cuCimag cuCabs __dadd __dsub __dmul __ddiv"),
     HALF: _words(
@@ -90,6 +92,8 @@ _ATOMIC_MEMBERS = {
 
 def canonical(name: bytes, scope: bytes) -> bytes:
     """CUDA's name for a function, also in ported code."""
+    if scope == b"hipport::ptx" and name == b"fence":
+        return b"__threadfence"
     return b"__" + name if scope == b"hipport" else name
 
 
@@ -103,6 +107,14 @@ def is_real_function(name: bytes) -> bool:
 
 def is_mathematical(name: bytes) -> bool:
     return name in _EXTREMES or name in _AS_FIRST or name in _REAL or name[:-1] in _REAL
+
+
+def limit(reader: Reader, scope: bytes, name: bytes) -> Term | None:
+    """A member of `numeric_limits`."""
+    type_ = resolve(reader, scope.partition(b"<")[2].rpartition(b">")[0])
+    if type_.kind not in ("integer", "real") or name not in (b"max", b"lowest", b"infinity", b"quiet_NaN"):
+        return None
+    return reader.terms.number(type_.limits[name != b"lowest"], type_)
 
 
 def assertion(reader: Reader, node: "Node", condition: Term) -> Term:
@@ -284,7 +296,7 @@ def _grouping(reader: Reader, node: "Node", name: bytes, template: Sequence[byte
 
 def _group_member(reader: Reader, node: "Node", group: Term, name: bytes, values: list[Term]) -> Term | None:
     terms, type_ = reader.terms, made_of.plain(group).type if group.op == "cast" else group.type
-    thread = index(reader, b"threadIdx", b"x")
+    thread = terms.pure("thread", (), UNSIGNED, made_of.THREAD, b"rank")
     if type_.name in (b"thread_block", b"grid_group"):
         if name == b"sync":
             reader.add(Does.BARRIER, node)

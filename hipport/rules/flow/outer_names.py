@@ -16,6 +16,7 @@ from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span
 
 _INDEXES = {b"blockIdx": made_of.BLOCK, b"blockDim": made_of.INPUT, b"gridDim": made_of.GRID}
+_AXES = {b"y": made_of.ROW, b"z": made_of.ROW | made_of.LAYER}
 _INFINITY = float("inf")
 _NUMBERS: dict[bytes, tuple[float, Type]] = {
     **dict.fromkeys((b"warpSize", b"warp_size", b"CUB_PTX_WARP_THREADS"), (32, INT)),
@@ -38,7 +39,7 @@ WAVEFRONT_SIZES = (b"__AMDGCN_WAVEFRONT_SIZE", b"__AMDGCN_WAVEFRONT_SIZE__", b"_
 def index(reader: Reader, name: bytes, axis: bytes) -> Term:
     """A coordinate of threadIdx or one of its relatives."""
     if name == b"threadIdx":
-        return reader.terms.pure("thread", (), UNSIGNED, made_of.THREAD if axis == b"x" else made_of.ROW, axis)
+        return reader.terms.pure("thread", (), UNSIGNED, _AXES.get(axis, made_of.THREAD), axis)
     return reader.terms.pure("given", (), UNSIGNED, _INDEXES[name], name + b"." + axis)
 
 
@@ -61,7 +62,7 @@ def _meaning(reader: Reader, name: bytes) -> Location | None:
         axes = (index(reader, name, axis) for axis in (b"x", b"y", b"z"))
         return reader.holding(terms.pure("record", (reader.nothing, *axes), DIM3, 0, b"x,y,z"))
     macros = reader.unit.analysis_of(nearest_macros, name)[:4]
-    values = [_value_of(reader, unit, (item.body, item.end), {}) for unit, item in macros if not item.parameters]
+    values = [value_of(reader, unit, (item.body, item.end), {}) for unit, item in macros if not item.parameters]
     found = [] if values else [item for item in declared(reader.unit, name) if item.kind == "variable"]
     locations = [variable(reader, name, symbol, {}) for symbol in found]
     if len(locations) == 1 or any(isinstance(location, Term) for location in locations):
@@ -85,7 +86,7 @@ def variable(reader: Reader, name: bytes, symbol: Symbol, names: Names) -> Locat
     words = symbol.text.split()
     is_constant = (b"const" in words or b"constexpr" in words) and type_.kind not in ("array", "pointer", "record")
     if is_constant and (symbol.value or symbol.text == b"const int"):
-        value = _value_of(reader, symbol.unit, symbol.value, names) if symbol.value else reader.terms.number(0)
+        value = value_of(reader, symbol.unit, symbol.value, names) if symbol.value else reader.terms.number(0)
         if symbol.addend:
             value = reader.terms.binary("+", value, reader.terms.number(symbol.addend))
         if value.sources & made_of.UNKNOWN:
@@ -96,7 +97,7 @@ def variable(reader: Reader, name: bytes, symbol: Symbol, names: Names) -> Locat
     return reader.terms.pure("storage", (), pointer_to(type_), made_of.SHARED * (b"__shared__" in words), name)
 
 
-def _value_of(reader: Reader, unit: Unit, span: Span, names: Names) -> Term:
+def value_of(reader: Reader, unit: Unit, span: Span, names: Names) -> Term:
     tree = unit.analysis_of(fragment, span, b"return")
     body = tree.root.child_by_field_name("body") if tree else None
     value = body.named_children[0].named_children if body else []

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 SHARED = b"register"
 """Stands for `__shared__` in the trees, as a storage class that the grammar knows."""
 _STAND_INS = {b"__shared__": SHARED, b"__typeof__": b"decltype"}
+# The grammar takes `T x(a[i]);` for a function's declaration, and reads it rightly with braces.
+_DIRECT = rb"""(?x) ([;{]\s*+(?:const\s++)?(?!(?:return|else|do|new|throw|delete|asm|if)\b)
+  [\w:]++(?:\s++(?:long|int|char|short)\b)*\s++\w++\s*+)
+  \((\s*+\w++\s*+[\[*&][^();{}]{0,200}+)\)(?=\s*;)"""
 MOST_VARIANTS = 6
 _FOREIGN = rb"""(?sx) __(?: (?:shared|device|host|constant|managed|restrict|forceinline|noinline|grid_constant)__\b
                        | (?:align|builtin_align)__\s*\([^()]*\) | attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)
@@ -59,7 +63,8 @@ def _parse(unit: Unit, span: Span, text: bytes, head: bytes, tail: bytes) -> Tre
         expansion = Expansion(unit, span, text, (b"struct S{" + head, tail + b"};"))
     except TooMuch:
         return None
-    expansion.parsed = pattern_for(_FOREIGN).sub(_known_to_grammar, expansion.text)
+    known = pattern_for(_FOREIGN).sub(_known_to_grammar, expansion.text)
+    expansion.parsed = pattern_for(_DIRECT).sub(rb"\1{\2}", known)
     root = _parser().parse(expansion.parsed).root_node
     members = [] if root.has_error else root.children[0].children[-1].named_children
     return Tree(members[0], expansion) if members and members[0].type == "function_definition" else None

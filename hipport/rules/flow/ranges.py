@@ -1,7 +1,7 @@
 """The least and the greatest value that a term can have where a step is reached.
 
 Three things are taken on trust, as programs take them: signed arithmetic does not overflow, an index made from the
-coordinates of a thread fits an int, and an integer parameter that is used as it comes is not negative.
+coordinates of a thread fits an int, and an integer parameter that a count is made from is not negative.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from math import ceil, floor, inf, isfinite, isnan, sqrt
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.graph import Step
-from hipport.rules.flow.terms import COMPARISONS, Term, comparisons
+from hipport.rules.flow.terms import COMPARISONS, Term, comparisons, conjuncts
 
 Range = tuple[float, float]
 MOST_MULTIPROCESSORS = 304
@@ -33,11 +33,23 @@ _WHOLE: dict[bytes, tuple[Callable[[float], int], Callable[[float], int]]] = {
 _Facts = dict[Term, list[tuple[str, Term]]]
 
 
-def value_range(term: Term, step: Step) -> Range:
+def value_range(term: Term, step: Step, *, is_count: bool = True) -> Range:
     facts: _Facts = {}
     for guard in step.guards():
         _learn(facts, guard.term, guard.holds)
-    return _Bounder(facts).of(term)
+    return _Bounder(facts, is_count).of(term)
+
+
+def may_be_nan(term: Term, step: Step, depth: int = 6) -> bool:
+    """A range says nothing of that."""
+    if term.number is not None or term.type.kind == "integer" or term.name in (b"saturate", b"curand_uniform"):
+        return False
+    tests = (test for guard in step.guards() for test, holds in conjuncts(guard.term, guard.holds) if holds)
+    if any(test.op in COMPARISONS and test.op != "!=" and term in test.parts for test in tests):
+        return False
+    if not depth or not term.parts or term.op in ("load", "poll", "member", "round"):
+        return True
+    return (all if term.op in ("min", "max") else any)(may_be_nan(part, step, depth - 1) for part in term.parts[:3])
 
 
 def _learn(facts: _Facts, condition: Term, holds: bool) -> _Facts:
@@ -66,8 +78,8 @@ def _corners(function: Callable[[float, float], float], left: Range, right: Rang
 
 
 class _Bounder:
-    def __init__(self, facts: _Facts) -> None:
-        self.facts = facts
+    def __init__(self, facts: _Facts, is_count: bool) -> None:
+        self.facts, self.is_count = facts, is_count
         self.effort, self.depth = _EFFORT, 0
         self.assumed: dict[Term, Range] = {}
 
@@ -117,7 +129,9 @@ class _Bounder:
         if op == "thread":
             return 0, 1023
         if op == "given":
-            return _hull(*map(self.of, parts)) if parts else _given(term)
+            if parts and term.name != b"open":
+                return _hull(*map(self.of, parts))
+            return _given(term) if self.is_count or term.name != b"parameter" else term.type.limits
         if op == "cast":
             low, high = self.of(parts[0])
             is_cut = term.type.kind == "integer" and isfinite(low) and isfinite(high)
@@ -184,7 +198,9 @@ def _given(term: Term) -> Range:
         return 1, 1024
     if term.sources & (made_of.BLOCK | made_of.GRID):
         return int(bool(term.sources & made_of.GRID)), _INDEX
-    is_count = term.type.kind != "real" and (term.sources & made_of.SETTING or term.type.kind == "integer")
+    is_count = term.type.kind != "real" and (
+        term.sources & made_of.SETTING or term.name == b"parameter" or term.sources == made_of.INPUT
+    )
     return (0, term.type.limits[1]) if is_count and term.type.bits != 8 else term.type.limits
 
 

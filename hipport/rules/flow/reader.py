@@ -32,6 +32,9 @@ class Frame:
         """Each declaration in the open blocks, with what its name meant before."""
         self.owner, self.this = owner, this
         self.result: Variable | None = None
+        self.gives_values = False
+        self.referents: list[Location] | None = None
+        """What it returns, if that is a reference."""
         self.end: Junction | None = None
         self.breaks: list[Junction] = []
         self.continues: list[Junction] = []
@@ -70,8 +73,12 @@ class Grammar(NamedTuple):
     statements: Mapping[str, Callable[["Reader", "Node"], object]]
     constant: Callable[["Reader", bytes], Location | None]
     """What a name means outside all functions."""
-    construct: Callable[["Reader", Variable, list["Node"], "Node | None"], Variable | None]
-    """Runs a constructor, if the variable's record has one."""
+    construct: Callable[["Reader", Type, list["Node"], "Node"], Variable | None]
+    """Makes an object, if its record has constructors or is given nothing."""
+    element: Callable[["Reader", Term, "Node"], Location | None]
+    """What an object's own `[]` gives."""
+    operator: Callable[["Reader", str, Term, Term], Type | None]
+    """The result of an operator that the project defines."""
     summary: Callable[[Callee], Summary]
 
 
@@ -85,6 +92,8 @@ class Reader(Paths):
         self.calling: list[object] = []
         """The functions and lambdas that are open."""
         self.nodes_followed = 0
+        self.returned: tuple[Node | None, list[Location]] = None, []
+        """The last call that was read, and what it may have returned a reference to."""
         self._values, self._statements = grammar.values, grammar.statements
 
     def value(self, node: "Node") -> Term:
@@ -99,6 +108,9 @@ class Reader(Paths):
 
     def holding(self, value: Term) -> Variable:
         return self.variable(value.type, value)
+
+    def unset(self, type_: Type) -> Variable:
+        return self.variable(type_, self.terms.new("given", (), type_, made_of.UNKNOWN | made_of.DATA))
 
     def run(self, node: "Node") -> None:
         if read := self._statements.get(node.type):
@@ -187,9 +199,19 @@ class Reader(Paths):
     def converted(self, value: Term, type_: Type, node: "Node | None", name: bytes = b"") -> Term:
         """A value in the type that receives it. `node` is its expression, if that can be told."""
         source = value.type
-        if source is type_ or type_.kind in ("unknown", "void"):
+        if (
+            source is type_
+            or type_.kind in ("unknown", "void")
+            or (type_.element is UNKNOWN and source.kind == "pointer")
+        ):
             return value
-        if node and source.kind in ("real", "open") and type_.kind in ("integer", "open") and self.on_device:
+        is_of_real = source.kind == "unknown" and any(part.type.kind == "real" for part in value.parts)
+        if (
+            node
+            and (source.kind in ("real", "open") or is_of_real)
+            and type_.kind in ("integer", "open")
+            and self.on_device
+        ):
             self.note_conversion(value, type_, node, name)
         if type_.kind == "record" and (source.kind == "record" or value.op == "closure"):
             return value

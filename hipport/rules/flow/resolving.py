@@ -225,7 +225,8 @@ def _member_type(reader: Reader, record: Type, name: bytes) -> Type:
     if (found := member(reader, record, name)) is None:
         return UNKNOWN
     symbol, names = found
-    type_ = resolve(reader, symbol.text, names)
+    namesakes = [resolve(reader, item.text, names) for item in declared(reader.unit, record.name + b"::" + name)[1:]]
+    type_ = _one_of(name, [resolve(reader, symbol.text, names), *namesakes]) or UNKNOWN
     if len(path := spelling(symbol.text).path) == 1 and type_.kind != "pointer":
         type_ = _own_type(reader, record, path[0][0], 0) or type_
     type_ = array_of(type_, symbol.dimensions)
@@ -237,10 +238,10 @@ def member_names(reader: Reader, record: Type) -> list[bytes]:
     if record.element:
         return [b"x", b"y", b"z", b"w"]
     found = reader.unit.analysis_of(_record, record.name)
-    return found.unit.analysis(_fields).get(record.name, []) if found and not found.text else []
+    return found.unit.analysis(fields_of).get(record.name, []) if found and not found.text else []
 
 
-def _fields(unit: Unit) -> dict[bytes, list[bytes]]:
+def fields_of(unit: Unit) -> dict[bytes, list[bytes]]:
     found: dict[bytes, list[bytes]] = {}
     for key, (symbol, *_) in unit.analysis(symbols).items():
         owner, _, name = key.rpartition(b"::")

@@ -244,8 +244,18 @@ def _return(reader: Reader, node: "Node") -> None:
     frame = reader.frame
     value = reader.terms.number(0, BOOL)
     if node.named_child_count and frame.result:
-        value = initial_value(reader, node.named_children[0], frame.result.type)
+        given = node.named_children[0]
+        if frame.referents is None:
+            value = initial_value(reader, given, frame.result.type)
+        else:
+            frame.referents.append(reader.location(given))
+            value = reader.read(frame.referents[-1], given)
         reader.set(frame.result, value)
+        frame.gives_values |= (
+            frame.result.type.kind != "void"
+            and value.type.kind in ("integer", "real", "pointer", "record")
+            and value.type.bits != 1
+        )
     reader.add(Does.RETURN, node, value)
     if frame.end:
         reader.go_to(frame.end)
@@ -281,6 +291,18 @@ def _label(reader: Reader, node: "Node") -> None:
     reader.run(node.children[-1])
 
 
+def _try(reader: Reader, node: "Node") -> None:
+    body, *handlers = node.named_children
+    junction = Junction(reader)
+    for guard, block in zip(
+        reader.fork(node, reader.terms.unknown(BOOL)), (body, part(handlers[0], "body")), strict=True
+    ):
+        reader.enter(guard)
+        reader.run(block)
+        reader.leave(guard, junction)
+    reader.join(junction)
+
+
 STATEMENTS: dict[str, Callable[[Reader, "Node"], object]] = {
     "compound_statement": _block,
     "expression_statement": _expression,
@@ -301,7 +323,7 @@ STATEMENTS: dict[str, Callable[[Reader, "Node"], object]] = {
     "goto_statement": _goto,
     "labeled_statement": _label,
     "attributed_statement": lambda reader, node: reader.run(node.children[-1]),
-    "try_statement": lambda reader, node: reader.run(part(node, "body")),
+    "try_statement": _try,
     **dict.fromkeys(
         ("static_assert_declaration", "using_declaration", "namespace_alias_definition", "struct_specifier"),
         lambda reader, node: None,

@@ -13,6 +13,7 @@ from hipport.syntax.scopes import Container, Function
 _DECLARATOR = (
     rb"(?s)(?P<type>[^=\[]*?)(?P<stars>[\s*&]*)\b(?P<name>[A-Za-z_]\w*+)\s*+(?P<array>\[[^=]*)?(?P<end>=|:(?!:)|$)"
 )
+_DEEPEST = 16
 _LONGEST_HEAD = 400
 
 
@@ -138,7 +139,10 @@ def _declarations(unit: Unit) -> Iterator[tuple[bytes, int, Symbol]]:
     for gap in _gaps(unit):
         for piece in pattern_for(rb"[A-Za-z_][^;{}]*").finditer(code.statements, *gap):
             while waiting and waiting[-1].body[0] < piece.start():
-                around.append((waiting[-1], _name_of(code, waiting.pop())))
+                inner = waiting.pop()
+                around = [item for item in around[-_DEEPEST:] if item[0].body[1] > inner.body[0]]
+                is_anonymous = around and not inner.name and code.after(inner.body[1]).text == b";"
+                around.append((inner, around[-1][1] if is_anonymous else _name_of(code, inner)))
             while around and around[-1][0].body[1] <= piece.start():
                 around.pop()
             if (

@@ -8,7 +8,7 @@ from hipport.rules.flow.datatypes import INT, Type, split_list
 from hipport.rules.flow.functions import head_of
 from hipport.rules.flow.reader import Names, Reader
 from hipport.rules.flow.resolving import declared, resolve, template_argument
-from hipport.rules.flow.symbols import Callee, Parameter
+from hipport.rules.flow.symbols import Callee, Parameter, symbols
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import pattern_for
 from hipport.syntax.scopes import Function
@@ -39,10 +39,22 @@ def _element_types(unit: Unit, function: Function) -> list[bytes]:
     return list(dict.fromkeys(first or second for first, second in found))[:_MOST_USES]
 
 
+def _outer_arrays(unit: Unit) -> list[bytes]:
+    """The same for the members and variables outside functions."""
+    texts = (item.text for items in unit.analysis(symbols).values() for item in items if item.kind == "variable")
+    return list(dict.fromkeys(text.partition(b"*")[0] for text in texts if b"*" in text))[:_MOST_USES]
+
+
+def is_generic(unit: Unit, function: Function) -> bool:
+    records = declared(unit, function.container.name) if function.container else ()
+    return b"template" in function.qualifiers or any(item.parameters for item in records)
+
+
 def open_names(reader: Reader, callee: Callee) -> tuple[Names, Type]:
     """For reading a function as it stands: its templates' parameters, and the record that it belongs to.
 
-    An open type's `arguments` are the types that it may be. A setting's parts are the values that it takes.
+    An open type's `arguments` are the types that it may be. A setting's parts are the values that it is seen to take,
+    and its name is `open` if it may take others.
     """
     names: Names = {}
     record = next((item for item in declared(callee.unit, callee.owner) if item.kind == "record"), None)
@@ -59,9 +71,10 @@ def open_names(reader: Reader, callee: Callee) -> tuple[Names, Type]:
                 texts = {
                     given[position] if position < len(given) else parameter.default: at for at, given in uses if given
                 }
-                values = (_value(reader, callee.unit, *item) for item in (texts or {parameter.default: 0}).items())
+                values = [_value(reader, callee.unit, *item) for item in (texts or {parameter.default: 0}).items()]
                 parts = [reader.terms.number(value) for value in values if isinstance(value, int)]
-                setting = reader.terms.new("given", list(dict.fromkeys(parts)), INT, made_of.SETTING)
+                is_open = len(parts) < len(values) or suffixes.may_be_included(callee.unit.source.path)
+                setting = reader.terms.new("given", list(dict.fromkeys(parts)), INT, made_of.SETTING, b"open" * is_open)
                 names[parameter.name] = reader.holding(setting)
     arguments = tuple(meaning if isinstance(meaning := names[item.name], Type) else None for item in outer)
     return names, Type("record", name=callee.owner, arguments=arguments) if record else Type()
@@ -76,14 +89,16 @@ def _value(reader: Reader, unit: Unit, text: bytes, offset: int) -> Type | int |
 def _spellings(unit: Unit, name: bytes, position: int, parameter: Parameter, depth: int) -> list[bytes]:
     """The types that a template's parameter is given. An empty one stands for any."""
     uses = unit.analysis_of(_uses, name)
-    found = [b""] if not uses and suffixes.may_be_included(unit.source.path) else []
+    found: list[bytes] = [] if uses else [b""]
     found += [parameter.default] if parameter.default else []
     for offset, given in uses:
         user = unit.scopes.function_at(offset)
         template = unit.analysis_of(head_of, user).template if user else ()
         for text in given[position : position + 1] or _deducible(unit, offset, user):
             inner = next((at for at, item in enumerate(template) if item.name in text.split()), None)
-            if user is None or inner is None:
+            if (macro := unit.code.macro_at(offset)) and text in pattern_for(rb"\w+").findall(macro.parameters or b""):
+                found.append(b"")
+            elif user is None or inner is None:
                 found.append(b"" if text == b"scalar_t" and b"AT_DISPATCH_FLOATING" not in unit.code.text else text)
             elif depth < _DEEPEST:
                 found += unit.analysis_of(_spellings, user.name.text, inner, template[inner], depth + 1)
@@ -93,6 +108,8 @@ def _spellings(unit: Unit, name: bytes, position: int, parameter: Parameter, dep
 def _deducible(unit: Unit, offset: int, user: Function | None) -> list[bytes]:
     """A deduced type may be any that the using function has arrays of, or that an instantiation names."""
     if user:
-        return unit.analysis_of(_element_types, user)
+        return [*unit.analysis_of(_element_types, user), *unit.analysis(_outer_arrays)] or [b""]
     call = unit.code.match(rb"\w+\s*\(([^;{]*)", offset)
-    return [text.partition(b"*")[0] for text in split_list(call[1])] if call else []
+    return (
+        [text.partition(b"*")[0] for text in split_list(call[1])] if call and not unit.code.macro_at(offset) else [b""]
+    )

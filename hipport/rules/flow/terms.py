@@ -31,6 +31,8 @@ WAVEFRONT = 2048
 SHARED = 4096
 LOCAL = 8192
 """These two are of addresses: into a block's shared memory, or into a thread's own."""
+LAYER = 16384
+"""threadIdx.z."""
 
 COMPARISONS = frozenset(("<", ">", "<=", ">=", "==", "!="))
 _LOGICAL = COMPARISONS | {"&&", "||"}
@@ -38,7 +40,7 @@ MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
 _ADDRESSING = ("cast", "+", "-", "member", "round")
 _MOST_MEMBERS = 16
-_LOST = {"load": SHARED | LOCAL, "poll": SHARED | LOCAL, "call": LOCAL, "block vote": THREAD | ROW | UNKNOWN}
+_LOST = {"load": SHARED | LOCAL, "poll": SHARED | LOCAL, "call": LOCAL, "block vote": THREAD | ROW | LAYER | UNKNOWN}
 
 
 def _quotient(a: Any, b: Any) -> Any:

@@ -13,17 +13,18 @@ from typing import Any
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import Type
 from hipport.rules.flow.graph import Step
-from hipport.rules.flow.terms import ARITHMETIC, COMPARISONS, Term, wrapped
+from hipport.rules.flow.terms import ARITHMETIC, COMPARISONS, Term, plain, wrapped
 from hipport.rules.unit import Unit
 
 WARP = 32
 BLOCK = 256
-OWN = made_of.THREAD | made_of.ROW
+OWN = made_of.THREAD | made_of.ROW | made_of.LAYER
 _ALL = (1 << BLOCK) - 1
 _INPUTS = (37, 2, 1, 1000)
 _ROWS = (BLOCK, BLOCK, 192, BLOCK)
 _WIDEST = Type("integer", 128)
 """Keeps the numbers from growing without end, whatever their type."""
+_COMBINING = ("+", "min", "max", "|", "&")
 _ROUNDS = (0, 1, 3, 6)
 _SAMPLED = (
     made_of.INPUT | made_of.SETTING | made_of.UNKNOWN | made_of.LOOP | made_of.BLOCK | made_of.GRID | made_of.DATA
@@ -41,11 +42,11 @@ class Variation(IntEnum):
 
 
 @cache
-def _coordinates(axis: bytes, row: int) -> Values:
-    """A block is one row of threads, which is repeated if it is short, or eight rows of a warp each."""
+def _coordinates(axis: bytes, row: int, rows: int = 1) -> Values:
+    """A block is one row of threads, which is repeated if it is short, or layers of rows of a warp each."""
     if row > WARP:
-        return [thread % row for thread in range(BLOCK)] if axis == b"x" else 0
-    steps = {b"x": (1, WARP), b"y": (WARP, 4), b"z": (4 * WARP, 2)}.get(axis, (BLOCK, 1))
+        return [thread % row for thread in range(BLOCK)] if axis in (b"x", b"rank") else 0
+    steps = {b"x": (1, WARP), b"y": (WARP, rows), b"z": (rows * WARP, BLOCK)}.get(axis, (1, BLOCK))
     return [thread // steps[0] % steps[1] for thread in range(BLOCK)]
 
 
@@ -63,15 +64,18 @@ def _within(values: Values, type_: Type) -> Values:
 
 def _scattered(*values: int) -> int:
     """Stands for a function that is not known: the same for the same operands."""
-    return hash(values) >> 8 & 0xFFFF
+    number = hash(values) >> 8 & 0xFFFF
+    return number if number % 4 else 0
 
 
 class _Sample:
-    def __init__(self, number: int, *, is_flat: bool, rounds: int = 2) -> None:
-        self.number, self.is_flat = number, is_flat
-        self._earlier = _Sample(number, is_flat=is_flat, rounds=rounds - 1) if number and rounds else None
+    def __init__(self, number: int, rows: int, rounds: int = 2) -> None:
+        """`rows` are those of a warp each that make a layer. With none, the block is one long row."""
+        self.number = number
+        self._earlier = _Sample(number, rows, rounds - 1) if rounds else None
         """The same block one round before, in the loops that do more than step a variable."""
-        self.row = _ROWS[number] if is_flat else WARP
+        self.rows = rows or 1
+        self.row = WARP if rows else _ROWS[number]
         self._known: dict[Term, Values] = {}
 
     def of(self, term: Term) -> Values:
@@ -96,9 +100,13 @@ class _Sample:
         if op == "number":
             return term.number if isinstance(term.number, int) else hash(term.number)
         if op == "thread":
-            return _coordinates(term.name, self.row)
+            return _coordinates(term.name, self.row, self.rows)
         if op == "given":
             return parts[self.number % len(parts)] if parts else self._given(term)
+        if op == "member" and term.sources == made_of.INPUT:
+            return _INPUTS[self.number]
+        if op in _COMBINING and (mixed := [plain(part).name == b"shfl_xor" for part in term.parts]).count(True) == 1:
+            return parts[mixed.index(True)]
         if op == "cast":
             is_narrowing = term.type.kind == "integer" and term.type.bits < 32
             return _within(parts[0], term.type) if is_narrowing else parts[0]
@@ -121,7 +129,7 @@ class _Sample:
 
     def _given(self, term: Term) -> int:
         if term.name.startswith(b"blockDim"):
-            return {b"x": self.row, b"y": 1 if self.is_flat else 4}.get(term.name[-1:], 1)
+            return {b"x": self.row, b"y": self.rows}.get(term.name[-1:], 1)
         if term.sources & made_of.BLOCK:
             return self.number // 3
         return (32, 128, 0, 64)[self.number] if term.sources & made_of.SETTING else _INPUTS[self.number]
@@ -151,7 +159,7 @@ class _Sample:
 
 def _stepping(term: Term) -> Term | None:
     """The operation by which a loop steps a variable, if that is all that it does to it."""
-    step = made_of.plain(term.parts[-1])
+    step = plain(term.parts[-1])
     is_plain = step.op in ARITHMETIC and step.parts[0] is term and step.type.kind != "real"
     return (
         step
@@ -173,7 +181,7 @@ class Threads:
     def __init__(self, unit: Unit) -> None:
         self.wavefront = max(target.wavefront for target in unit.targets)
         self._masks: dict[tuple[Term, bool], tuple[int, ...]] = {}
-        self._samples = {(number, flat): _Sample(number, is_flat=flat) for number in range(4) for flat in (True, False)}
+        self._samples = {(number, rows): _Sample(number, rows) for number in range(len(_INPUTS)) for rows in (0, 1, 4)}
 
     def masks(self, condition: Term, *, is_flat: bool | None = None) -> tuple[int, ...]:
         """For each sample, the threads for which a condition holds, as bits."""
@@ -182,7 +190,8 @@ class Threads:
             numbers = [
                 number if condition.sources & _SAMPLED or row != BLOCK else 0 for number, row in enumerate(_ROWS)
             ]
-            found = {number: _mask(self._samples[number, key[1]].of(condition)) for number in set(numbers)}
+            rows = (0, 0, 0, 0) if key[1] else (4, 4, 1 if condition.sources & made_of.LAYER else 4, 4)
+            found = {number: _mask(self._samples[number, rows[number]].of(condition)) for number in set(numbers)}
             self._masks[key] = tuple(found[number] for number in numbers)
         return self._masks[key]
 

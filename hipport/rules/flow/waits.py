@@ -76,6 +76,9 @@ def _makes_progress(polls: list[Term], head: Step) -> bool:
     writing = list(filter(_writes, polls))
     return (
         _changes((poll.parts[0] for poll in polls), head, ("round", "poll"))
+        or any(
+            term.name.startswith(b"curand") for term in ingredients((poll.parts[0] for poll in polls), head.term.serial)
+        )
         or any(poll.name not in _LOCKING for poll in writing)
         or _changes((poll.parts[1] for poll in writing), head, ("round", "poll", "load"))
     )

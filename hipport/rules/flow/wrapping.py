@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
+_OF_CPP = (b"template", b"namespace", b"class", b"static_cast", b"std")
+
+
 def is_for_amd(step: Step) -> bool:
     """Whether the project has written a step for AMD's hardware."""
     origin = step.expansion.origin(step.node.start_byte)
@@ -38,16 +41,33 @@ def _in_conditions(unit: Unit) -> set[bytes]:
 
 
 def _bit_fields(unit: Unit) -> set[bytes]:
-    bodies = (item.body for item in unit.scopes.containers.values() if item.keyword != b"namespace")
-    return {match[1] for body in bodies for match in unit.code.find(rb"\b(\w++)\s*:\s*\w+\s*[;,]", body)}
+    return {match[1] for match in unit.code.find(rb"[;{,]\s*+(?:\w++\s++){0,4}(\w++)\s*+:(?!:)")}
 
 
-def assigns_to_bit_field(step: Step) -> bool:
+def may_assign_to_bit_field(step: Step) -> bool:
     """A helper's compound assignment takes a reference, which none can give."""
     assignment = step.node.parent
     target = (assignment.children[0].text or b"") if assignment else b""
     name = target.replace(b">", b".").rpartition(b".")[2].strip(b"() ")
     return bool(step.expansion.unit.visible.among(_bit_fields, {name}))
+
+
+def has_other_uses(written: Written) -> bool:
+    """Whether it stands in a macro that may also be used with other types."""
+    unit, macro = written.stretch.unit, written.stretch.macro
+    return bool(macro) and (suffixes.may_be_included(unit.source.path) or unit.analysis_of(_uses, macro) > 1)
+
+
+def _uses(unit: Unit, macro: bytes) -> int:
+    uses = unit.code.occurrences(macro)[1:]
+    return len(uses) + sum(unit.code.macro_at(use.start) is not None for use in uses)
+
+
+def may_be_read_as_c(unit: Unit) -> bool:
+    """A header may be, if only its macros know of CUDA."""
+    if not suffixes.has_suffix(unit.source.path, (".h",)) or not unit.code.words.isdisjoint(_OF_CPP):
+        return False
+    return all(unit.code.directive_at(mark.start) for mark in unit.code.occurrences(b"__global__", b"__device__"))
 
 
 def where_written(step: Step, first: "Node | None" = None) -> Written | None:
@@ -75,6 +95,8 @@ def where_written(step: Step, first: "Node | None" = None) -> Written | None:
 def in_call(written: Written, helper: bytes) -> tuple[Edit, ...]:
     unit, (_, start, end) = written.stretch.unit, written
     code = unit.code
+    if unit.analysis(may_be_read_as_c) and b"<" not in helper:
+        helper = helper.replace(b"::", b"_").upper()
     helper = b" " * code.text[start - 1 : start].replace(b"_", b"a").replace(b":", b"a").isalnum() + helper
     is_enclosed = code.text[start] == ord("(") and code.pairs.get(start) == end - 1
     if is_enclosed and len(code.split(start + 1, end - 1)) == 1:
