@@ -41,6 +41,7 @@ _COUNTER = (
     "blocks hand over data through this atomic with no fence, so the last may read stale values; {}add "
     "__threadfence() after the stores"
 )
+_UNREAD = "this atomic finds the last block, which needs a fence if it reads what the others have stored"
 _FLAG = (
     "other blocks wait for this store and may then read stale data; put __threadfence() before it and after the wait"
 )
@@ -95,7 +96,7 @@ def _flags(unit: Unit, flow: Flow, unfenced: dict[Step, tuple[Step, ...]]) -> It
 
 def _counters(unit: Unit, flow: Flow, unfenced: dict[Step, tuple[Step, ...]]) -> Iterator[Hazard]:
     for step, counts_blocks in _compared(flow).items():
-        stores = [item for item in unfenced[step] if slot(item.term) != slot(step.term) or not item.name]
+        stores = [item for item in unfenced[step] if item.term is not step.term]
         if (
             not counts_blocks
             and not _counts_arrivals(unit, flow, step, stores)
@@ -106,14 +107,13 @@ def _counters(unit: Unit, flow: Flow, unfenced: dict[Step, tuple[Step, ...]]) ->
             continue
         if not stores and has_unknown_callers(unit, flow):
             yield Hazard(step, "this atomic finds the last block, so its callers need a fence before it", Severity.NOTE)
-        elif stores and flow.is_kernel and not _may_be_read_after(unit, flow, stores, step):
-            yield Hazard(
-                step, "this atomic finds the last block, which needs a fence to read what others store", Severity.NOTE
-            )
         else:
             repair = _fenced(step) if step.expansion.unit is unit else ()
             advice = "the port fences the atomic, but " if repair else ""
-            yield Hazard(step, _COUNTER.format(advice), repair=repair, needs=("ordering.h",))
+            if stores and flow.is_kernel and not _may_be_read_after(unit, flow, stores, step):
+                yield Hazard(step, _UNREAD, Severity.NOTE, repair, f"{_UNREAD}, and gets one", ("ordering.h",))
+            else:
+                yield Hazard(step, _COUNTER.format(advice), repair=repair, needs=("ordering.h",))
 
 
 def _counts_arrivals(unit: Unit, flow: Flow, step: Step, stores: list[Step]) -> bool:
@@ -126,9 +126,7 @@ def _may_be_read_after(unit: Unit, flow: Flow, stores: list[Step], step: Step) -
     """Also by an atomic, or by code that is not followed."""
     if any(flow.first(does, step.index, len(flow.steps)) for does in (Does.CALL, Does.POLL)):
         return True
-    return _are_read_after(unit, flow, stores, step.operands[-1]) or any(
-        slot(item.term)[0] is flow.steps[0].term for item in stores
-    )
+    return _are_read_after(unit, flow, stores, step.operands[-1])
 
 
 def _climbing(unit: Unit, flow: Flow, step: Step) -> list[Step]:

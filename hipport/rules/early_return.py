@@ -86,9 +86,8 @@ def _without_return(threads: Threads, flow: Flow, waiting: set[Step]) -> Iterato
             continue
         effects = _effects(flow, guard.index, guard.end)
         if not guard.goes_on:
-            effects = (
-                [] if any(flow.first(does, guard.index, guard.end) for does in (Does.RETURN, Does.STOP)) else effects
-            )
+            last = flow.steps[guard.end - 1]
+            effects = [] if last.does in (Does.RETURN, Does.STOP) else effects
         elif guard.entry and not other.goes_on:
             effects += _effects(flow, max(guard.end, other.end), guard.entry.end)
         if _are_read(flow, effects) and threads.splits(guard.term, threads.wavefront):

@@ -24,6 +24,7 @@ such a name, any use in a file that has a warp operation is enough.
 from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import unseen
+from hipport.rules.analysis.own_branches import runs_in_port
 from hipport.rules.analysis.platforms import WIDTH_NAME, includes_hip
 from hipport.rules.analysis.references import references
 from hipport.rules.flow import terms as made_of
@@ -67,7 +68,7 @@ def _wide_names(unit: Unit) -> Iterator[Flow]:
     """The values of the source's names for a warp's width, which host code may use for the size of a block."""
     names = (word for word in unit.code.words if len(word) > 3 and any(part in word.lower() for part in _HINTS))
     for name in sorted(filter(pattern_for(WIDTH_NAME).fullmatch, names))[:_MOST_NAMES]:
-        uses = (item for item in unit.code.occurrences(name) if item.start not in unit.analysis(unseen))
+        uses = (item for item in unit.code.occurrences(name) if runs_in_port(unit, item.start))
         use = next((item for item in uses if unit.scopes.function_at(item.start)), None)
         flow = flow_of_fragment(unit, (use.start, use.end), b"return") if use and name != b"warpSize" else None
         if flow and any(_is_width(step.term) for step in flow.each(Does.RETURN)):

@@ -214,6 +214,7 @@ def _binary(reader: Reader, node: "Node") -> Term:
     value = reader.value(first)
     for first, sign, second in reversed(links):
         op = sign.type
+        op = "<" if op == ">" and reader.expansion.text[sign.start_byte] == ord("<") else op
         value = _applied(reader, _WORDS.get(op, op), value, first, second)
     return value
 

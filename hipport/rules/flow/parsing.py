@@ -25,6 +25,8 @@ _STAND_INS = {b"__shared__": SHARED, b"__typeof__": b"decltype"}
 _DIRECT = rb"""(?x) ([;{]\s*+(?:const\s++)?(?!(?:return|else|do|new|throw|delete|asm|if)\b)
   [\w:]++(?:\s++(?:long|int|char|short)\b)*\s++\w++\s*+)
   \((\s*+\w++\s*+[\[*&][^();{}]{0,200}+)\)(?=\s*;)"""
+# It may take `a < b && c > (d)` for a template's brackets. Such a sign is turned round, and read from the text.
+_LESS = rb""" <(?= (?:[^;<>(){},&|]|->|\([^()]{0,80}\)){1,80}(?:&&|\|\||>> \d))"""
 MOST_VARIANTS = 6
 _FOREIGN = rb"""(?sx) __(?: (?:shared|device|host|constant|managed|restrict|forceinline|noinline|grid_constant)__\b
                        | (?:align|builtin_align)__\s*\([^()]*\) | attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)
@@ -64,7 +66,7 @@ def _parse(unit: Unit, span: Span, text: bytes, head: bytes, tail: bytes) -> Tre
     except TooMuch:
         return None
     known = pattern_for(_FOREIGN).sub(_known_to_grammar, expansion.text)
-    expansion.parsed = pattern_for(_DIRECT).sub(rb"\1{\2}", known)
+    expansion.parsed = pattern_for(_LESS).sub(b" >", pattern_for(_DIRECT).sub(rb"\1{\2}", known))
     root = _parser().parse(expansion.parsed).root_node
     members = [] if root.has_error else root.children[0].children[-1].named_children
     return Tree(members[0], expansion) if members and members[0].type == "function_definition" else None

@@ -205,7 +205,9 @@ class Reader(Paths):
             or (type_.element is UNKNOWN and source.kind == "pointer")
         ):
             return value
-        is_of_real = source.kind == "unknown" and any(part.type.kind == "real" for part in value.parts)
+        is_of_real = (source.kind, type_.kind) == ("unknown", "integer") and any(
+            part.type.kind == "real" for part in value.parts
+        )
         if (
             node
             and (source.kind in ("real", "open") or is_of_real)

@@ -96,13 +96,27 @@ def _spellings(unit: Unit, name: bytes, position: int, parameter: Parameter, dep
         template = unit.analysis_of(head_of, user).template if user else ()
         for text in given[position : position + 1] or _deducible(unit, offset, user):
             inner = next((at for at, item in enumerate(template) if item.name in text.split()), None)
-            if (macro := unit.code.macro_at(offset)) and text in pattern_for(rb"\w+").findall(macro.parameters or b""):
-                found.append(b"")
+            if (passed := _through_macro(unit, offset, text)) is not None:
+                found += passed
             elif user is None or inner is None:
                 found.append(b"" if text == b"scalar_t" and b"AT_DISPATCH_FLOATING" not in unit.code.text else text)
             elif depth < _DEEPEST:
                 found += unit.analysis_of(_spellings, user.name.text, inner, template[inner], depth + 1)
     return list(dict.fromkeys(found))[:_MOST_USES]
+
+
+def _through_macro(unit: Unit, offset: int, text: bytes) -> list[bytes] | None:
+    """What the uses of a macro give for a text, if that is one of its parameters."""
+    macro = unit.code.macro_at(offset)
+    names = pattern_for(rb"\w+").findall(macro.parameters or b"") if macro else []
+    return unit.analysis_of(_macro_arguments, macro.name, names.index(text)) if macro and text in names else None
+
+
+def _macro_arguments(unit: Unit, name: bytes, position: int) -> list[bytes]:
+    code = unit.code
+    calls = [call for call in code.calls(name) if code.before(call.name.start).text != b"define"]
+    spans = (span for call in calls for span in call.arguments[position : position + 1])
+    return list(dict.fromkeys(b"" if code.macro_at(start) else code.text[start:end] for start, end in spans)) or [b""]
 
 
 def _deducible(unit: Unit, offset: int, user: Function | None) -> list[bytes]:
