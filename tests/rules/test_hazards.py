@@ -22,6 +22,10 @@ __global__ void kernel(int *p, int *lock, float *f, double *d, size_t *z, unsign
   {body}
 }}
 """
+ELSEWHERE = """template <class T> __device__ float elsewhere(T &&);
+template <class F> __device__ void apply(F);
+template <class F> void each(F) {}
+"""
 
 
 def program(text):
@@ -29,9 +33,12 @@ def program(text):
     return HEAD.format(prelude=prelude, body=body)
 
 
+def lines_of(table):
+    return [line.replace("\\n", "\n") for line in (FIXTURES / "hazards" / f"{table}.txt").read_text().splitlines()]
+
+
 def each(table):
-    lines = (FIXTURES / "hazards" / f"{table}.txt").read_text().splitlines()
-    return pytest.mark.parametrize("text", [line.replace("\\n", "\n") for line in lines])
+    return pytest.mark.parametrize("text", lines_of(table))
 
 
 def warnings(text):
@@ -108,3 +115,17 @@ def test_a_header_that_c_includes_still_compiles(tmp_path):
     write_copy(port_folder(source, sources), tmp_path / "port")
     assert "HIPPORT_SATURATED(x) >> HIPPORT_CLAMPED(n); return 0; }" in (tmp_path / "port" / "bits.h").read_text()
     subprocess.run(["gcc", "-std=c99", "-fsyntax-only", "a.c"], cwd=tmp_path / "port", check=True)
+
+
+def test_the_repairs_compile(rocm, tmp_path):
+    head = "#include <cassert>\n#include <limits>\n#include <cooperative_groups.h>\n#include <cuda_fp16.h>\n"
+    for number, line in enumerate([*lines_of("repaired"), *lines_of("returns-repaired")]):
+        text = program(line.partition(" => ")[0]).partition("\n")[2]
+        (tmp_path / f"{number}.cu").write_text(f"{head}namespace n{number} {{\n{text}}}\n")
+    ported_files = port_tree(tmp_path, Settings())
+    write_copy(ported_files, port := tmp_path / "port")
+    includes = "".join(f'#include "{path.name}"\n#undef LAMBDA\n#undef MAKE\n' for path in sorted(port.glob("*.cu")))
+    (port / "all.hip").write_text(f"#include <hip/hip_runtime.h>\n{ELSEWHERE}{includes}")
+    command = [rocm.hipcc, "--offload-arch=gfx942", "--cuda-device-only", "-fsyntax-only", "-w", "all.hip"]
+    done = subprocess.run(command, cwd=port, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
