@@ -17,6 +17,12 @@ constexpr Algorithm usable_algorithm(Algorithm wanted, int threads, Algorithm by
   constexpr int widest_wavefront = 64;
   return wanted == by_warps && threads % widest_wavefront != 0 ? by_block : wanted;
 }
+constexpr auto usable_algorithm(hipcub::BlockLoadAlgorithm wanted, int threads) {
+  return usable_algorithm(wanted, threads, hipcub::BLOCK_LOAD_WARP_TRANSPOSE, hipcub::BLOCK_LOAD_TRANSPOSE);
+}
+constexpr auto usable_algorithm(hipcub::BlockStoreAlgorithm wanted, int threads) {
+  return usable_algorithm(wanted, threads, hipcub::BLOCK_STORE_WARP_TRANSPOSE, hipcub::BLOCK_STORE_TRANSPOSE);
+}
 
 // Where an item of a warp-striped arrangement stands in the block's tile.
 template <int Items, int Width = warp_size>
@@ -29,20 +35,12 @@ __device__ __forceinline__ int warp_striped_index(int thread, int item) {
 template <class T, int DimX, int Items, hipcub::BlockLoadAlgorithm How = hipcub::BLOCK_LOAD_DIRECT, int DimY = 1,
           int DimZ = 1, int = 0>
 using BlockLoad = detail::counted_load<
-    hipcub::BlockLoad<T, DimX, Items,
-                      detail::usable_algorithm(How, DimX * DimY * DimZ, hipcub::BLOCK_LOAD_WARP_TRANSPOSE,
-                                               hipcub::BLOCK_LOAD_TRANSPOSE),
-                      DimY, DimZ>,
-    T, Items>;
+    hipcub::BlockLoad<T, DimX, Items, detail::usable_algorithm(How, DimX * DimY * DimZ), DimY, DimZ>, T, Items>;
 
 template <class T, int DimX, int Items, hipcub::BlockStoreAlgorithm How = hipcub::BLOCK_STORE_DIRECT, int DimY = 1,
           int DimZ = 1, int = 0>
 using BlockStore = detail::counted_store<
-    hipcub::BlockStore<T, DimX, Items,
-                       detail::usable_algorithm(How, DimX * DimY * DimZ, hipcub::BLOCK_STORE_WARP_TRANSPOSE,
-                                                hipcub::BLOCK_STORE_TRANSPOSE),
-                       DimY, DimZ>,
-    T, Items>;
+    hipcub::BlockStore<T, DimX, Items, detail::usable_algorithm(How, DimX * DimY * DimZ), DimY, DimZ>, T, Items>;
 
 template <class T, int DimX, int Items, bool TimeSliced = false, int DimY = 1, int DimZ = 1, int = 0>
 class BlockExchange : public hipcub::BlockExchange<T, DimX, Items, TimeSliced, DimY, DimZ> {

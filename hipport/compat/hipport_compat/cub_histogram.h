@@ -96,6 +96,7 @@ hipError_t count_samples(void* scratch, size_t& bytes, In samples, size_t column
 }  // namespace detail
 
 // The last argument is CUDA 11's request for a log, which changes no result.
+// Offset is there for calls that spell out CUB's template arguments.
 struct DeviceHistogram {
   template <int Channels, int Active, class In, class Histograms, class Counts, class Lower, class Upper>
   static hipError_t MultiHistogramEven(void* scratch, size_t& bytes, In samples, const Histograms& histograms,
@@ -131,7 +132,7 @@ struct DeviceHistogram {
                                                  stream);
   }
 
-  template <class In, class Counter, class Level>
+  template <class In, class Counter, class Level, class Offset = size_t>
   static hipError_t HistogramEven(void* scratch, size_t& bytes, In samples, Counter* histogram, int levels, Level lower,
                                   Level upper, size_t columns, size_t rows, size_t row_bytes, hipStream_t stream = 0,
                                   bool = false) {
@@ -139,7 +140,7 @@ struct DeviceHistogram {
                                     row_bytes, stream);
   }
 
-  template <class In, class Counter, class Level>
+  template <class In, class Counter, class Level, class Offset = size_t>
   static hipError_t HistogramRange(void* scratch, size_t& bytes, In samples, Counter* histogram, int levels,
                                    const Level* edges, size_t columns, size_t rows, size_t row_bytes,
                                    hipStream_t stream = 0, bool = false) {
@@ -147,13 +148,13 @@ struct DeviceHistogram {
                                      stream);
   }
 
-  template <class In, class Counter, class Level>
+  template <class In, class Counter, class Level, class Offset = size_t>
   static hipError_t HistogramEven(void* scratch, size_t& bytes, In samples, Counter* histogram, int levels, Level lower,
                                   Level upper, size_t count, hipStream_t stream = 0, bool = false) {
     return HistogramEven(scratch, bytes, samples, histogram, levels, lower, upper, count, 1, one_row, stream);
   }
 
-  template <class In, class Counter, class Level>
+  template <class In, class Counter, class Level, class Offset = size_t>
   static hipError_t HistogramRange(void* scratch, size_t& bytes, In samples, Counter* histogram, int levels,
                                    const Level* edges, size_t count, hipStream_t stream = 0, bool = false) {
     return HistogramRange(scratch, bytes, samples, histogram, levels, edges, count, 1, one_row, stream);

@@ -9,6 +9,7 @@
 namespace hipport {
 
 // The last argument is CUDA 11's request for a log, which changes no result.
+// Count is there for calls that spell out CUB's template arguments.
 class DeviceScan : public hipcub::DeviceScan {
   using Base = hipcub::DeviceScan;
 
@@ -19,7 +20,7 @@ class DeviceScan : public hipcub::DeviceScan {
   }
 
  public:
-  template <class In, class Out, class Operator, class Start>
+  template <class In, class Out, class Operator, class Start, class Count = size_t>
   static hipError_t ExclusiveScan(void* scratch, size_t& bytes, In in, Out out, Operator op, Start start, size_t count,
                                   hipStream_t stream = 0, bool = false) {
     return Base::ExclusiveScan(scratch, bytes, in, out, widened<Start, In>(op), start, count, stream);
