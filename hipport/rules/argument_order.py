@@ -15,16 +15,19 @@ points[i] = HIPPORT_RIGHT_TO_LEFT(make_float3, rand(), rand(), rand());
 ```
 
 Where that would not be exact, there is a warning: give each value a variable first. This holds for launches, overloaded
-operators, calls that a macro makes, `f(i, i++)`, C, code outside functions, and `__host__ __device__` functions that
-host code calls. Kernels, braces and `<<` go from left to right under both compilers.
+operators, calls that a macro makes, `f(i, i++)`, arguments that no reference can hold, such as bit-fields, C, code
+outside functions, and `__host__ __device__` functions that host code calls. Kernels, braces and `<<` go from left to
+right under both compilers.
 
-A function that another source defines counts only if its name suggests a generator. A host file with no sign of CUDA is
-read only by `hipport cc`, `run` and `verify`, which know that hipcc compiles it. If the original's host compiler went
-from left to right, as clang does, put `// hipport: off` and `// hipport: on` around the call.
+Calls are followed eight deep. A function that another source defines counts only if its name suggests a generator. A
+host file with no sign of CUDA is read only by `hipport cc`, `run` and `verify`, which know that hipcc compiles it. If
+the original's host compiler went from left to right, as clang does, put `// hipport: off` and `// hipport: on` around
+the call.
 """
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from hipport.rules.analysis.clashes import clashes
 from hipport.rules.analysis.effects import Clash
@@ -38,7 +41,8 @@ from hipport.rules.analysis.functions import (
     replacements,
 )
 from hipport.rules.analysis.references import meets_clang
-from hipport.rules.analysis.variables import local_variable
+from hipport.rules.analysis.variables import local_variable, outer_variables
+from hipport.rules.math_overload import OVERLOADED
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span
@@ -47,6 +51,8 @@ from hipport.text.findings import Finding
 
 _MACRO = "HIPPORT_RIGHT_TO_LEFT"
 _MOST_ARGUMENTS = 9
+_MOST_DECLARATIONS = 16
+_STORAGE = frozenset((b"static", b"const", b"constexpr", b"inline"))
 _ADVICE = "g++ evaluates them from right to left and hipcc from left to right, so give each a variable first"
 
 
@@ -104,6 +110,8 @@ def _repair(unit: Unit, clash: Clash) -> list[Edit]:
     before = code.before(clash.start)
     if before.text in (b".", b"->", b"::", b"template", b"typename") or code.before(opening).text == b"]":
         return []
+    if before.text == b")" and code.before(code.pairs.get(before.start, 0)).text == b"new":
+        return []
     start = before.start if before.text == b"new" else clash.start
     return [unit.insert(start, f"{_MACRO}("), unit.replace(opening, opening + 1, ", ")]
 
@@ -121,12 +129,33 @@ def _can_be_passed_on(unit: Unit, callee: bytes, index: int, span: Span) -> bool
         return False
     if b"," in text or text.startswith(b"{") or text.endswith(b"...") or text == b"NULL":
         return False
+    if not _can_be_bound(unit, text, span[0]):
+        return False
     if text != b"0" or (callee.startswith(b"make_") and b"<" not in callee):
         return True
     lists = [(holder, holder.code.split(*item.parameters)) for holder, item in functions_named(unit, callee)]
     return bool(lists) and not any(
         b"*" in to.code.text[slice(*spans[index])] for to, spans in lists if index < len(spans)
     )
+
+
+def _can_be_bound(unit: Unit, text: bytes, offset: int) -> bool:
+    """No reference binds to a bit-field, an overloaded function, or a class's constant that may lack a definition."""
+    name = re.fullmatch(rb"(?:[\w\[\]]*(?:\.|->|::))*([A-Za-z_]\w*)", text)
+    if name is None or (name[1] == text and local_variable(unit, text, offset)):
+        return True
+    holders = islice(unit.visible.holding(outer_variables, name[1]).in_any_order(), _MOST_DECLARATIONS)
+    found = [(holder, item) for holder in holders for item in outer_variables(holder)[name[1]][:_MOST_DECLARATIONS]]
+    follows = [(item, holder.code.text[item.end : item.end + 1]) for holder, item in found]
+    if any(
+        item.owner and (mark == b":" or (mark == b"=" and item.specifiers & _STORAGE == {b"static", b"const"}))
+        for item, mark in follows
+    ):
+        return False
+    if re.search(rb"\.|->", text) or any(mark != b"(" for _, mark in follows):
+        return True
+    functions = [function for _, function in functions_named(unit, name[1]) if function.is_defined]
+    return name[1] not in OVERLOADED and len(functions) < 2 and not any(b"template" in f.qualifiers for f in functions)
 
 
 RULE = Rule("argument-order", check, __doc__)

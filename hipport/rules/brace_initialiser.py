@@ -21,7 +21,8 @@ dim3 grid{columns, rows};
 Types are followed through aliases and macros, and to members, array elements, returns and arguments. A template is
 changed only if its file, its headers or its includers use vectors. `dim3` stays as it is, but the file gets a header
 that lets braces narrow an `int`, as nvcc does. Where the source does not say the type, as in an argument of a
-library's function, or a struct's inner braces are left out, hipcc refuses the braces.
+library's function or an assignment to a container's element, or a struct's inner braces are left out, hipcc refuses the
+braces.
 """
 
 import re

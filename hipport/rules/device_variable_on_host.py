@@ -252,7 +252,14 @@ def _unevaluated(unit: Unit) -> Spans:
     names = (
         word for word in code.words if re.search(rb"(?i)symbol|(?<!re)size$|sizeof|countof|decltype|alignof", word)
     )
-    return Spans(span for call in code.calls(*names) for span in _symbol_arguments(call))
+    calls = code.calls(*(name for name in names if not _takes_values(unit, name)))
+    return Spans(span for call in calls for span in _symbol_arguments(call))
+
+
+def _takes_values(unit: Unit, name: bytes) -> bool:
+    """Whether a name that suggests a size is a plain function of the project's, such as `window_size`."""
+    found = () if b"symbol" in name.lower() else functions_named(unit, name)
+    return any(b"template" not in function.qualifiers for _, function in found)
 
 
 RULE = Rule("device-variable-on-host", check, __doc__)

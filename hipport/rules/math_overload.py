@@ -52,7 +52,7 @@ _REASONS = {
     _POWER: "nvcc computes pow of a float and an int in double, and HIP in float",
     _STANDARD: "HIP's device version of this function gives other results than CUDA's",
 }
-_OVERLOADED = frozenset(
+OVERLOADED = frozenset(
     b"sqrt cbrt pow hypot exp exp2 expm1 log log2 log10 log1p logb sin cos tan asin acos atan atan2 sinh cosh tanh "
     b"asinh acosh atanh erf erfc lgamma tgamma floor ceil round trunc rint nearbyint fabs fmod remainder remquo fmin "
     b"fmax fdim fma copysign ldexp scalbn scalbln frexp modf nextafter nexttoward abs".split()
@@ -102,12 +102,12 @@ def _brought_by_cuda(unit: Unit) -> set[str]:
 def _wanted(unit: Unit) -> dict[str, int]:
     """The headers that would change the meaning of some call, each with the first such call."""
     code = unit.code
-    if code.words.isdisjoint(_OVERLOADED) and code.words.isdisjoint(_OVERRIDDEN):
+    if code.words.isdisjoint(OVERLOADED) and code.words.isdisjoint(_OVERRIDDEN):
         return {}
     on_device = unit.analysis(compiled_for_device)
     calls = {
         _MATH: (
-            name for name in _uses(unit, _OVERLOADED - {b"abs"} if on_device else _OVERLOADED) if _on_host(unit, name)
+            name for name in _uses(unit, OVERLOADED - {b"abs"} if on_device else OVERLOADED) if _on_host(unit, name)
         ),
         _STDLIB: (name for name in _uses(unit, frozenset([b"abs"])) if not on_device and _on_host(unit, name)),
         _POWER: (name for name in _uses(unit, frozenset([b"pow"])) if _may_be_float_to_int(unit, name)),

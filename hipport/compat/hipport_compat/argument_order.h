@@ -6,10 +6,11 @@
 
 #if defined(__clang__) && defined(__cplusplus)
 // A lambda is given the arguments in reverse, and puts them back. Temporaries live as long as in the plain call.
+// The parentheses keep a subscript from starting with two brackets, which would be an attribute.
 #define HIPPORT_RIGHT_TO_LEFT(callee, ...)                                               \
-  [&](HIPPORT_REVERSED(HIPPORT_PARAMETER, __VA_ARGS__)) -> decltype(auto) {              \
+  ([&](HIPPORT_REVERSED(HIPPORT_PARAMETER, __VA_ARGS__)) -> decltype(auto) {             \
     return callee(HIPPORT_COUNTED(HIPPORT_PASSED_, __VA_ARGS__));                        \
-  }(HIPPORT_REVERSED(HIPPORT_ARGUMENT, __VA_ARGS__))
+  }(HIPPORT_REVERSED(HIPPORT_ARGUMENT, __VA_ARGS__)))
 
 #define HIPPORT_PARAMETER(number, argument) auto &&hipport_##number
 #define HIPPORT_ARGUMENT(number, argument) argument

@@ -48,6 +48,8 @@ def braced_type(unit: Unit, opening: int, depth: int = 0) -> Braced | None:
         return _assigned(unit, before, depth)
     if before.text in _NO_TYPES or not (before.is_name or before.text in (b">", b")")):
         return None
+    if before.text == b")" and (literal := _compound_literal(code, before)):
+        return literal
     earlier = code.before(before.start).text
     if earlier in _PLAIN_TYPES or earlier in (b"struct", b"class", b"union", b"enum"):
         return None
@@ -60,6 +62,16 @@ def braced_type(unit: Unit, opening: int, depth: int = 0) -> Braced | None:
         return None
     text = b" ".join(code.text[start : before.end].split())
     return Braced(text, 0, text)
+
+
+def _compound_literal(code: Code, closing: Token) -> Braced | None:
+    """C's `(float4){1}`."""
+    opening = code.pairs.get(closing.start, closing.start)
+    lead = code.before(opening)
+    if lead.text in (b"]", b">", b")") or (lead.is_name and lead.text != b"return"):
+        return None
+    name = code.match(rb"\(\s*(?:(?:const|struct)\s+)*([\w:]+)\s*\)", opening)
+    return Braced(name[1], 0, name[1]) if name else None
 
 
 def _of_variable(variable: Variable, name: bytes | None, subscripts: int = 0) -> Braced | None:

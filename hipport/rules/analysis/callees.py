@@ -12,6 +12,7 @@ from hipport.rules.analysis.variables import Variable, class_of, head_of, return
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
 from hipport.syntax.lexer import Span
+from hipport.syntax.scopes import Function
 
 
 class Body(NamedTuple):
@@ -76,8 +77,9 @@ def bodies_of(names: Names, call: Call) -> Iterator[tuple[Unit, Body]]:
     if call.first.text.startswith(b"std::") and not call.is_method:
         return
     found = list(functions_named(names.unit, name))
-    of_class = [item for item in found if is_typed and class_of(*item) in call.kinds]
-    for holder, function in of_class or found:
+    of_class = [item for item in found if is_typed and item.function.is_defined and class_of(*item) in call.kinds]
+    is_declared = is_typed and any(class_of(*item) in call.kinds and not _is_virtual(*item) for item in found)
+    for holder, function in of_class if of_class or is_declared else found:
         if function.is_defined and not is_device_only(holder, function):
             owner = class_of(holder, function)
             if call.calls_variable:
@@ -91,6 +93,10 @@ def bodies_of(names: Names, call: Call) -> Iterator[tuple[Unit, Body]]:
             has_defaults = re.search(rb"=|\.\.\.|^\s*void\s*$", holder.code.text[slice(*function.parameters)])
             if is_meant and (count == len(call.arguments) or has_defaults):
                 yield holder, Body(function.parameters, function.body)
+
+
+def _is_virtual(unit: Unit, function: Function) -> bool:
+    return b"virtual" in unit.code.words_in(function.start, function.name.start)
 
 
 def _rules_out(call: Call) -> bool:
@@ -127,9 +133,15 @@ def add_unread_call(names: Names, call: Call, effects: Effects) -> None:
     elif generators.STATE_ARGUMENT.get(call.name, count) < count:
         given = names.place(call.arguments[generators.STATE_ARGUMENT[call.name]])
         effects.advance(given[:-1] if given[-1] == b"&" else (*given, b"*"))
+    elif call.name in generators.PARSERS and count > 1:
+        text, end = map(names.place, call.arguments[:2])
+        if end == (*text, b"&"):
+            effects.advance(text)
     elif count == 1 and call.place[-1] in generators.DISTRIBUTIONS:  # a temporary
         effects.advance(names.place(call.arguments[0]))
-    elif generators.sounds_like_generator(call.name) and not call.first.text.startswith(b"std::"):
+    elif call.name in names.unit.analysis(generators.pointers_to_sources) or (
+        generators.sounds_like_generator(call.name) and not call.first.text.startswith(b"std::")
+    ):
         effects.advance((b"::" + call.name,))
 
 
@@ -139,8 +151,14 @@ def _object_call(names: Names, call: Call, effects: Effects) -> None:
     is_distribution = not call.kinds.isdisjoint(generators.DISTRIBUTIONS)
     if len(given) == 1 and (is_distribution or (is_open and _is_engine(names, call.arguments[0], given[0]))):
         effects.advance(given[0])
-    elif not given and (is_open or not call.kinds.isdisjoint(generators.ENGINES)):
+    elif not given and (is_open or holds_engines(call.found)):
         effects.advance(call.place)
+
+
+def holds_engines(found: tuple[Unit, Variable] | None) -> bool:
+    """Whether a variable is an engine, points to one, or is a container of them."""
+    texts = meanings(found[0], found[1].type) if found else ()
+    return any(word in generators.ENGINES for text in texts for word in re.findall(rb"\w+", text))
 
 
 def _is_engine(names: Names, span: Span, place: Place) -> bool:

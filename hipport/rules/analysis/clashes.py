@@ -23,7 +23,9 @@ _USED = rb"\b[A-Za-z_]\w*+(?!(?:\.|->)\w++(?!\s*\())"
 """A name, unless only a data member of it is wanted."""
 _DEEPEST_MACRO = 4
 _MOST_SUSPECTS = 16
-_LIBRARY = frozenset((*generators.SHARED_STATE, *generators.STATE_ARGUMENT, b"fetch_add", *generators.DISTRIBUTIONS))
+_LIBRARY = generators.DISTRIBUTIONS.union(
+    generators.SHARED_STATE, generators.STATE_ARGUMENT, generators.PARSERS, [b"fetch_add"]
+)
 
 
 def clashes(unit: Unit) -> list[Clash]:
@@ -63,8 +65,8 @@ def _suspects(unit: Unit) -> Iterator[Token]:
 
 
 def _suspect_macros(unit: Unit) -> set[bytes]:
-    """Those that call or step something."""
-    pattern = pattern_for(rb"\w\s*\(|\+\+|--|=")
+    """Those that name or step something."""
+    pattern = pattern_for(rb"\b[A-Za-z_]|\+\+|--|=")
     return {macro.name for macro in unit.code.macros if pattern.search(unit.code.text, macro.body, macro.end)}
 
 
@@ -103,6 +105,7 @@ def _statement(unit: Unit, offset: int) -> Span:
             max(text.rfind(b";", first, start), text.rfind(b"{", first, start), text.rfind(b"}", first, start)) + 1
             or first
         )
+        start = _past_loop_head(unit, start, offset)
         stop = pattern_for(rb"[;{}]").search(text, end, end + _LONGEST_STATEMENT)
         end = stop.start() if stop else min(end + _LONGEST_STATEMENT, len(text))
         if text.count(b"(", start, end) > text.count(b")", start, end) and text[end : end + 1] == b"{":
@@ -113,6 +116,15 @@ def _statement(unit: Unit, offset: int) -> Span:
             return start, end
         if end - start > _LONGEST_STATEMENT:
             return start, min(end, len(text))
+
+
+def _past_loop_head(unit: Unit, start: int, offset: int) -> int:
+    """A loop's body with no braces follows a semicolon in its head."""
+    code = unit.code
+    is_after_semicolon = code.statements[start - 1 : start] == b";"
+    opening = code.enclosing(start) if is_after_semicolon and code.statements.find(b")", start, offset) >= 0 else None
+    closing = offset if opening is None else code.pairs.get(opening, offset)
+    return closing + 1 if start <= closing < offset else start
 
 
 def _has_rival(unit: Unit, statement: Span, suspect: Token) -> bool:

@@ -16,6 +16,7 @@ from hipport.rules.analysis.callees import (
     add_unread_call,
     bodies_of,
     gives_object,
+    holds_engines,
     result_of,
     seen_by_caller,
     takes_reference,
@@ -29,7 +30,9 @@ from hipport.syntax.code import Code, Token
 from hipport.syntax.lexer import Span, pattern_for
 from hipport.text.source import Source
 
-_DEEPEST_CALL = 4
+_DEEPEST_CALL = 8
+_DEEPEST_MACRO = 4
+"""Unlike a function, a macro is read again at each use."""
 _DEEPEST_BRACKET = 16
 _MOST_STATEMENTS = 40
 """Of a longer function, only the calls of the C library's generators count."""
@@ -117,9 +120,9 @@ def _contested(operands: list[Effects]) -> set[Place]:
 
 
 class _Reader:
-    def __init__(self, names: Names, depth: int) -> None:
+    def __init__(self, names: Names, depth: int, macros: int = 0) -> None:
         self.unit, self.code, self.clashes = names.unit, names.code, list[Clash]()
-        self._names, self._depth = names, depth
+        self._names, self._depth, self._macros = names, depth, macros
         self._brackets = self._start = 0
         self._known = Effects()
         """All that has been read so far."""
@@ -185,16 +188,24 @@ class _Reader:
             effects, inside = self.read((first.end, closing)), self.code.trimmed(first.end, closing)
             if first.text == b"(" and self._next(closing + 1, end).text in (b"++", b"--", *_UPDATES):
                 effects.advance(self._names.place(inside))
+            elif (pointer := self.code.match(rb"\(\*(\w+)\)\s*\(\)", first.start)) and holds_engines(
+                self._names.variable(pointer[1], first.start)
+            ):
+                effects.advance(self._names.place(inside))
+                effects.variable = None
+                return effects, pointer.end()
             return effects, closing + 1
         if name in _UNEVALUATED and following.text == b"(":
             return Effects(), self._closing(following.start, end) + 1
         if expanded := self._macro(first, following, end):
             return expanded
         found = self._names.variable(name, first.start)
+        if found and name != first.text and found[0].scopes.function_at(found[1].name.start):
+            found = None  # A qualified name is no local's.
         return self._chain(first, name, found, end)
 
     def _macro(self, name: Token, following: Token, end: int) -> tuple[Effects, int] | None:
-        macro = next(replacements(self.unit, name.text), None) if self._depth < _DEEPEST_CALL else None
+        macro = next(replacements(self.unit, name.text), None) if self._macros < _DEEPEST_MACRO else None
         if macro is None or (macro.parameters is not None and following.text != b"("):
             return None
         if macro.parameters is None and re.fullmatch(rb"[\w\s.+-]*", macro.body):
@@ -207,7 +218,8 @@ class _Reader:
                 self.read(span)
         text = substituted(macro, [self.code.statements[slice(*span)] for span in arguments])[:_LONGEST_TEXT]
         anchor = name.start if self._names.anchor < 0 else self._names.anchor
-        inner = _Reader(Names(self.unit, Code(Source("", text)), self._names.own, anchor), self._depth + 1)
+        names = Names(self.unit, Code(Source("", text)), self._names.own, anchor)
+        inner = _Reader(names, self._depth + 1, self._macros + 1)
         effects = inner.read((0, len(text)))
         self.in_macros |= inner.in_macros | (inner.code.words if b";" in text else set())
         if inner.clashes and len(self.clashes) == earlier:
@@ -235,6 +247,9 @@ class _Reader:
                 effects.is_object = self._names.is_class(kinds) and method is None
             elif token.text in (b"<", b"<<") and (past := self._past_angles(token, end, found is not None)):
                 offset = past
+            elif token.text == b"{" and place[-1].removeprefix(b"::") in generators.DISTRIBUTIONS:
+                offset = self._closing(token.start, end) + 1
+                place, is_value = (b"@%d" % first.start, name), False
             elif token.text == b"(":
                 offset = self._closing(token.start, end) + 1
                 arguments = self.code.split(token.end, offset - 1)
@@ -264,7 +279,8 @@ class _Reader:
         code = self.code
         before, after = code.before(first.start), self._next(*rest)
         is_unary = not re.match(rb"[\w)\]]", earlier := code.before(before.start).text) or earlier == b"return"
-        if before.text == b"*" and is_unary and after.text not in (b"++", b"--"):
+        is_pointer = found is not None and b"*" in found[1].indirection and len(place) == 1
+        if before.text == b"*" and (is_unary or is_pointer) and after.text not in (b"++", b"--"):
             effects.reads.add(place)
             place, before = (*place, b"*"), code.before(before.start)
         effects.variable = place

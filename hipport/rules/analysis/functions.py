@@ -16,6 +16,8 @@ from hipport.syntax.spans import Spans
 
 _MOST_OVERLOADS = 16
 _MOST_FOLLOWED = 64
+_CALLED = b"()"
+_NEAR = 2048
 
 
 class Located(NamedTuple):
@@ -109,23 +111,42 @@ def _functions_for_both(unit: Unit) -> dict[bytes, list[Function]]:
     found: dict[bytes, list[Function]] = {}
     for function in unit.scopes.definitions if unit.visible.any(_says_host) else ():
         if is_for_both(unit, function):
-            found.setdefault(function.name.text, []).append(function)
+            owner = function.container if function.name.text == b"operator()" else None
+            found.setdefault(owner.name + _CALLED if owner else function.name.text, []).append(function)
     return found
 
 
 def functions_for_both(unit: Unit) -> dict[bytes, list[Function]]:
-    """The `__host__ __device__` functions that one source defines."""
+    """The `__host__ __device__` functions that one source defines. A class's `operator()` is under `Class()`."""
     return unit.analysis(_functions_for_both)
 
 
 def host_calls_reaching(unit: Unit, is_wanted: Callable[[Located], object]) -> Iterator[tuple[Token, Located]]:
     """For each wanted `__host__ __device__` function, a place where the host code of a source leads to it."""
     seen: set[bytes] = set()
-    for name in sorted(unit.visible.among(functions_for_both, unit.code.words)):
-        uses = (use for use in unit.code.occurrences(name) if host_function_at(unit, use.start))
+    functors = (name + _CALLED for name in unit.visible.among(_functors, unit.code.words))
+    for name in sorted([*unit.visible.among(functions_for_both, unit.code.words), *functors]):
+        uses = (use for use in _calls_of(unit, name) if host_function_at(unit, use.start))
         if name not in seen and (use := next(uses, None)):
             seen.add(name)
             yield from ((use, reached) for reached in _reached_from(unit, name, seen) if is_wanted(reached))
+
+
+def _functors(unit: Unit) -> set[bytes]:
+    return {name.removesuffix(_CALLED) for name in functions_for_both(unit) if name.endswith(_CALLED)}
+
+
+def _calls_of(unit: Unit, name: bytes) -> Iterator[Token]:
+    """An object that is only made may be for the device, so it has to be called as well."""
+    code = unit.code
+    for use in code.occurrences(name.removesuffix(_CALLED)):
+        if use.text == name:
+            yield use
+        elif made := code.match(rb"(?:<[^;()]{0,200}>)?(?:[\s&]+(\w+)|\s*[({][^;(){}]{0,200}[)}]\s*\()", use.end):
+            calls = code.calls(made[1], within=(made.end(), made.end() + _NEAR)) if made[1] else ()
+            function = unit.scopes.function_at(use.start)
+            yield from (call.name for call in calls if function and call.opening < function.body[1])
+            yield from () if made[1] else [use]
 
 
 def _reached_from(unit: Unit, name: bytes, seen: set[bytes]) -> Iterator[Located]:

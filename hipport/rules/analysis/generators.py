@@ -23,6 +23,8 @@ STATE_ARGUMENT = {
     b"fread": 3,
 }
 """Those that advance one of their arguments, and which."""
+PARSERS = frozenset(b"strtof strtod strtold strtol strtoll strtoul strtoull".split())
+"""These advance their first argument if the second is its address."""
 CHANGING_METHODS = frozenset(b"push push_back push_front emplace_back pop pop_back pop_front fetch_add".split())
 STREAM_METHODS = frozenset(b"get read getline ignore".split())
 STREAMS = frozenset(b"istream ifstream fstream istringstream stringstream".split())
@@ -35,7 +37,10 @@ DISTRIBUTIONS = frozenset(
     for name in b"uniform_real uniform_int normal lognormal bernoulli binomial poisson exponential gamma geometric "
     b"discrete cauchy weibull student_t chi_squared".split()
 )
-_DECLARED = rb"\s*(?:<[^;{}]{0,200}?>)?[\s&*]*(\w+)"
+_NUMBERS = frozenset(b"float double int long unsigned uint32_t uint64_t".split())
+_DECLARED = rb"\s*(?:<[^;{}]{0,200}?>)?[\s&*>]*(\w+)"
+"""After a type, which may be the last argument of a container or a smart pointer."""
+_NEXT_DECLARED = rb"(?:\s*[({\[](?:[^(){};]|[({][^(){};]{0,80}[)}]){0,200}?[)}\]])?\s*,\s*(\w+)(?=\s*[({\[,;])"
 
 
 def sounds_like_generator(name: bytes) -> bool:
@@ -46,7 +51,13 @@ def sounds_like_generator(name: bytes) -> bool:
 
 def candidates(unit: Unit) -> set[bytes]:
     """The names of one source that may be a generator or lead to one, as cheaply as they can be listed."""
-    return {*_functions(unit), *_objects(unit)}
+    return {*_functions(unit), *_objects(unit), *unit.analysis(pointers_to_sources)}
+
+
+def pointers_to_sources(unit: Unit) -> set[bytes]:
+    """Pointers to functions that make a number out of nothing."""
+    pattern = rb"\(\*\s*(\w+)\)\s*\((?:void)?\)"
+    return {match[1] for match in unit.code.find(pattern) if unit.code.before(match.start()).text in _NUMBERS}
 
 
 def _functions(unit: Unit) -> Iterator[bytes]:
@@ -64,11 +75,13 @@ def _objects(unit: Unit) -> Iterator[bytes]:
     types = {*ENGINES, *DISTRIBUTIONS, b"function", *unit.visible.among(_function_classes, code.words)}
     aliases = unit.visible.among(_generator_aliases, code.words)
     for token in code.occurrences(*types, *aliases):
-        if name := code.match(_DECLARED, token.end):
-            yield name[1]
+        declarator = code.match(_DECLARED, token.end)
+        while declarator:
+            yield declarator[1]
+            declarator = code.match(_NEXT_DECLARED, declarator.end())
     for token in code.occurrences(b"auto"):
-        if name := code.match(rb"[\s&]*(\w+)\s*=\s*(?:\[|[\w:<>]+\s*[({][^;]{0,200}[)}];)", token.end):
-            yield name[1]
+        if name := code.match(rb"\s*&+\s*(\w+)|\s*(\w+)\s*=\s*(?:\[|[\w:<>]+\s*[({][^;]{0,200}[)}];)", token.end):
+            yield name[1] or name[2]
     if parameters := type_parameters(unit):
         declared = (code.match(rb"\s*&*\s*(\w+)\s*[,);]", token.end) for token in code.occurrences(*parameters))
         names = {name[1] for name in declared if name}
