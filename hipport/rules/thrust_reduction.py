@@ -27,6 +27,7 @@ from collections.abc import Iterator
 from hipport.rules.analysis.branches import unseen
 from hipport.rules.analysis.local_types import type_of
 from hipport.rules.analysis.platforms import includes_hip
+from hipport.rules.analysis.variables import local_variable
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Call
@@ -35,6 +36,8 @@ from hipport.text.findings import Finding
 
 _FEWEST_WITH_OPERATOR = {b"reduce": 4, b"transform_reduce": 5, b"inner_product": 6, b"reduce_by_key": 5}
 _POLICY = rb"(?i)(?:::)?thrust\s*::\s*(?:device|host|seq)\b|[\w:]*(?:\bpar(?:_nosync)?\b|policy|exec)"
+_POLICY_VALUE = rb"[\w:]*::\s*(?:device|host|seq|par|par_nosync)\b"
+_PLAIN_EQUALITY = rb"\{\s*return\s+\w+\s*==\s*\w+\s*;\s*\}$"
 _ON_HOST = rb"(?:::)?thrust\s*::\s*(?:host|seq)\b"
 _TYPED_OPERATOR = rb"[\w:]*\b(?:plus|multiplies|maximum|minimum|bit_\w+|logical_\w+)\s*<\s*(?!void\b)(\w[^<>]*)>"
 
@@ -67,7 +70,13 @@ def _function_names(unit: Unit) -> set[bytes]:
 
 
 def _without_policy(unit: Unit, call: Call) -> list[Span]:
-    return call.arguments[1:] if call.arguments and unit.code.match(_POLICY, call.arguments[0][0]) else call.arguments
+    if not call.arguments:
+        return []
+    start, end = call.arguments[0]
+    found = local_variable(unit, unit.code.text[start:end], start)
+    given = unit.code.match(rb"=\s*", found.end) if found else None
+    is_policy = unit.code.match(_POLICY, start) or (given and unit.code.match(_POLICY_VALUE, given.end()))
+    return call.arguments[1:] if is_policy else call.arguments
 
 
 def _chooses_among_keys(unit: Unit, call: Call) -> bool:
@@ -75,6 +84,8 @@ def _chooses_among_keys(unit: Unit, call: Call) -> bool:
     if len(arguments) not in (6, 7) or unit.code.match(_ON_HOST, call.arguments[0][0]):
         return False
     keys_out, predicate = arguments[3], arguments[5]
+    if re.search(_PLAIN_EQUALITY, predicate):
+        return False
     # An iterator in this place follows a policy of another spelling.
     if re.search(rb"equal_to|\b(?:c?begin|data)\s*\(|_iterator\b", predicate) or predicate in unit.analysis(
         _equalities

@@ -73,7 +73,7 @@ def _measured(unit: Unit) -> Iterator[tuple[int, bytes]]:
         if operand is None or (found and b"*" in found[1].indirection and not (operand[1] or operand[3])):
             continue
         name = found[1].type if found else operand[2]
-        if _differs(unit, name, b"align" in keyword.text):
+        if _differs(unit, name, b"align" in keyword.text) and not _sizes_memory(unit, keyword.start):
             first = max(keyword.start - 400, 0)
             statement = (
                 code.text[first : keyword.start].rpartition(b";")[2]
@@ -81,6 +81,12 @@ def _measured(unit: Unit) -> Iterator[tuple[int, bytes]]:
             )
             if re.search(_OBSERVERS, statement):
                 yield keyword.start, name
+
+
+def _sizes_memory(unit: Unit, offset: int) -> bool:
+    """Whether a size goes to an allocation, a fill or a copy, so that a test around it is of the call's status."""
+    opening = unit.code.enclosing(offset)
+    return opening is not None and re.search(rb"(?i)alloc|mem(?:set|cpy)", unit.code.before(opening).text) is not None
 
 
 def _reinterpreted(unit: Unit) -> Iterator[tuple[int, bytes]]:
