@@ -13,9 +13,10 @@ from hipport.rules.flow.expressions import constructed, member_at, part, text_of
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.macros import Expansion
 from hipport.rules.flow.parsing import Tree, variants
-from hipport.rules.flow.paths import Junction
+from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Names, Reader
 from hipport.rules.flow.resolving import bound, lineage, resolve
+from hipport.rules.flow.resolving import declared as symbols_named
 from hipport.rules.flow.symbols import Callee, Parameter, template_parameters
 from hipport.rules.flow.terms import Term
 from hipport.rules.unit import Unit
@@ -25,6 +26,7 @@ from hipport.syntax.scopes import Function
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_HUGE = 1 << 22
 _DEEPEST = 10
 _MOST_NODES = 6000
 """How much of other functions one flow takes in. Past that, their summaries serve."""
@@ -134,7 +136,7 @@ def read_body(
                 _initialise_members(reader, frame.this, child)
         body = part(tree.root, "body")
         reader.run(body)
-        if reader.frontier and result.kind not in ("void", "unknown"):
+        if reader.frontier and (result.kind not in ("void", "unknown") or frame.gives_values):
             reader.add(Does.FALL_OFF, body.children[-1], reader.terms.unknown(result))
         reader.join(end)
         reader.given, entry.end = end.given, len(reader.flow.steps)
@@ -197,10 +199,22 @@ def result_type(reader: Reader, callee: Callee, names: Names) -> Type:
     return UNKNOWN if callee.function.name.text == callee.owner or callee.function.name.text == b"operator" else type_
 
 
+def gives_reference(unit: Unit, callee: Callee) -> bool:
+    text = callee.unit.analysis_of(head_of, callee.function).result.rstrip()
+    name = text.rpartition(b":")[2].rpartition(b" ")[2]
+    aliases = (*symbols_named(unit, name), *symbols_named(unit, callee.owner + b"::" + name))
+    return text.endswith(b"&") or any(item.kind == "alias" and item.text.rstrip().endswith(b"&") for item in aliases)
+
+
 def follow(reader: Reader, node: "Node", callee: Callee, frame: Frame, arguments: Sequence[Argument]) -> Term:
     """Read a call of one of the project's functions."""
+    result = result_type(reader, callee, frame.names)
+    if not reader.on_device and result.kind == "void" and not any(_matters_on_host(reader, item) for item in arguments):
+        reader.flow.skipped.add(callee)
+        reader.add(Does.CALL, node, name=callee.function.name.text)
+        return _passed(reader, node, callee, result, arguments, 0)
     trees = callee.unit.analysis_of(variants, callee.function)
-    tree, result = trees[0], result_type(reader, callee, frame.names)
+    tree = trees[0]
     has_room = len(reader.calling) < _DEEPEST and reader.nodes_followed < _MOST_NODES
     is_small = tree is not None and reader.nodes_followed + tree.root.descendant_count < 2 * _MOST_NODES
     if tree is None or not (has_room and is_small) or callee in reader.calling:
@@ -210,21 +224,39 @@ def follow(reader: Reader, node: "Node", callee: Callee, frame: Frame, arguments
     reader.nodes_followed += tree.root.descendant_count
     reader.spend(NODE * tree.root.descendant_count)
     reader.calling.append(callee)
+    frame.referents = [] if gives_reference(reader.unit, callee) else None
     value = read_body(reader, node, frame, tree, result, arguments)
     reader.calling.pop()
+    reader.returned = node, frame.referents or []
     return value if len(trees) == 1 else reader.terms.unknown(value.type, value)
 
 
 def _summarised(reader: Reader, node: "Node", callee: Callee, result: Type, arguments: Sequence[Argument]) -> Term:
     summary = reader.grammar.summary(callee)
-    values = [reader.read(argument.location, argument.node) for argument in arguments]
     for does in (Does.STORE, Does.POLL, Does.CROSS_LANES, Does.FENCE, Does.BARRIER, Does.CALL):
         if does in summary.does:
             reader.add(does, node, None, reader.nothing)
+    return _passed(reader, node, callee, result, arguments, summary.sources)
+
+
+def _matters_on_host(reader: Reader, argument: Argument) -> bool:
+    """Host code is read for its lambdas, and for sizes that are huge or follow the number of multiprocessors."""
+    if not isinstance(argument.location, Variable):
+        return False
+    value = argument.location.value
+    is_huge = isinstance(value.number, int) and value.number >= _HUGE
+    return is_huge or bool(value.sources & made_of.MULTIPROCESSORS) or made_of.plain(value) in reader.closures
+
+
+def _passed(
+    reader: Reader, node: "Node", callee: Callee, result: Type, arguments: Sequence[Argument], sources: int
+) -> Term:
+    """The result of a call that is not read, which may change what it takes by reference."""
+    values = [reader.read(argument.location, argument.node) for argument in arguments]
     for text, argument in zip(callee.unit.analysis_of(head_of, callee.function).parameters, arguments, strict=False):
         if b"&" in text and b"const" not in text:
             reader.spoil(argument.location, node, *values)
-    return reader.terms.new("call", values, result, made_of.UNKNOWN | made_of.DATA | summary.sources)
+    return reader.terms.new("call", values, result, made_of.UNKNOWN | made_of.DATA | sources)
 
 
 def call_closure(reader: Reader, node: "Node", closure: Closure, arguments: Sequence[Argument] | None) -> Term:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.analysis.branches import taken_on_device
+from hipport.rules.analysis.own_branches import switched_off
 from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.macros import Expansion
 from hipport.rules.unit import Unit
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 SHARED = b"register"
 """Stands for `__shared__` in the trees, as a storage class that the grammar knows."""
 _STAND_INS = {b"__shared__": SHARED, b"__typeof__": b"decltype"}
+# The grammar takes `T x(a[i]);` for a function's declaration, and reads it rightly with braces.
+_DIRECT = rb"""(?x) ([;{]\s*+(?:const\s++)?(?!(?:return|else|do|new|throw|delete|asm|if)\b)
+  [\w:]++(?:\s++(?:long|int|char|short)\b)*\s++\w++\s*+)
+  \((\s*+\w++\s*+[\[*&][^();{}]{0,200}+)\)(?=\s*;)"""
 MOST_VARIANTS = 6
 _FOREIGN = rb"""(?sx) __(?: (?:shared|device|host|constant|managed|restrict|forceinline|noinline|grid_constant)__\b
                        | (?:align|builtin_align)__\s*\([^()]*\) | attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)
@@ -58,7 +63,8 @@ def _parse(unit: Unit, span: Span, text: bytes, head: bytes, tail: bytes) -> Tre
         expansion = Expansion(unit, span, text, (b"struct S{" + head, tail + b"};"))
     except TooMuch:
         return None
-    expansion.parsed = pattern_for(_FOREIGN).sub(_known_to_grammar, expansion.text)
+    known = pattern_for(_FOREIGN).sub(_known_to_grammar, expansion.text)
+    expansion.parsed = pattern_for(_DIRECT).sub(rb"\1{\2}", known)
     root = _parser().parse(expansion.parsed).root_node
     members = [] if root.has_error else root.children[0].children[-1].named_children
     return Tree(members[0], expansion) if members and members[0].type == "function_definition" else None
@@ -68,7 +74,11 @@ def _choices(unit: Unit, span: Span) -> Iterator[list[Span]]:
     """For each way to read a span, the branches that it leaves out. Between them, they read all that may be taken."""
     groups = list(starting_in(unit.code.conditionals, span, lambda group: group[0].directive.start))
     taken = unit.analysis(taken_on_device) if groups else {}
-    possible = [[branch for branch in group if taken[branch.directive.start] is not False] for group in groups]
+    off = unit.analysis(switched_off) if groups else ()
+    possible = [
+        [item for item in group if taken[item.directive.start] is not False and item.start not in off]
+        for group in groups
+    ]
     unread = sorted(branch.start for branches in possible for branch in branches)
     while True:
         left_out: list[Branch] = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from hipport.rules.analysis.branches import skipped_on_device
+from hipport.rules.analysis.own_branches import runs_in_port
 from hipport.rules.flow.datatypes import split_list
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Code
@@ -13,6 +13,7 @@ from hipport.syntax.scopes import Container, Function
 _DECLARATOR = (
     rb"(?s)(?P<type>[^=\[]*?)(?P<stars>[\s*&]*)\b(?P<name>[A-Za-z_]\w*+)\s*+(?P<array>\[[^=]*)?(?P<end>=|:(?!:)|$)"
 )
+_DEEPEST = 16
 _LONGEST_HEAD = 400
 
 
@@ -67,15 +68,11 @@ def _name_of(code: Code, container: Container) -> bytes:
     return container.name or (code.after(container.body[1]).text if b"typedef" in _head(code, container) else b"")
 
 
-def _is_live(unit: Unit, offset: int) -> bool:
-    return offset not in unit.code.conditional_spans or offset not in unit.analysis(skipped_on_device)
-
-
 def callees(unit: Unit) -> dict[bytes, tuple[Callee, ...]]:
     """The functions that one source defines, by name, and also as `Record::name` or `namespace::name`."""
     found: dict[bytes, list[Callee]] = {}
     for function in unit.scopes.definitions:
-        if _is_live(unit, function.start):
+        if runs_in_port(unit, function.start):
             name = b"".join(function.name.text.split())
             callee = callee_of(unit, function)
             scope = callee.owner or (function.container.name if function.container else b"")
@@ -105,7 +102,7 @@ def symbols(unit: Unit) -> dict[bytes, tuple[Symbol, ...]]:
     """Those of one source. A member is under `Record::name`, and namespaces are not told apart."""
     found: dict[bytes, list[Symbol]] = {}
     for name, offset, symbol in (*_containers(unit), *_declarations(unit)):
-        if _is_live(unit, offset):
+        if runs_in_port(unit, offset):
             found.setdefault(name, []).append(symbol)
     return {name: tuple(items) for name, items in found.items()}
 
@@ -142,7 +139,10 @@ def _declarations(unit: Unit) -> Iterator[tuple[bytes, int, Symbol]]:
     for gap in _gaps(unit):
         for piece in pattern_for(rb"[A-Za-z_][^;{}]*").finditer(code.statements, *gap):
             while waiting and waiting[-1].body[0] < piece.start():
-                around.append((waiting[-1], _name_of(code, waiting.pop())))
+                inner = waiting.pop()
+                around = [item for item in around[-_DEEPEST:] if item[0].body[1] > inner.body[0]]
+                is_anonymous = around and not inner.name and code.after(inner.body[1]).text == b";"
+                around.append((inner, around[-1][1] if is_anonymous else _name_of(code, inner)))
             while around and around[-1][0].body[1] <= piece.start():
                 around.pop()
             if (
