@@ -38,6 +38,7 @@ from hipport.rules.analysis.branches import (
 )
 from hipport.rules.flow.flows import flow_of_fragment, flows_of, live_functions
 from hipport.rules.flow.graph import Does, Flow
+from hipport.rules.flow.terms import Term, plain
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.directives import Branch, Conditional
@@ -122,10 +123,15 @@ def _works(flow: Flow | None) -> bool | None:
     if flow is None:
         return None
     calls = [step.name for step in flow.each(Does.CALL)]
-    gives_value = any(step.term.number is None and step.entry is flow.steps[0] for step in flow.each(Does.RETURN))
+    gives_value = any(not _is_constant(step.term) and step.entry is flow.steps[0] for step in flow.each(Does.RETURN))
     if gives_value or any(map(flow.each, _EFFECTS)) or not all(name.isupper() for name in calls):
         return True
     return None if calls else False
+
+
+def _is_constant(value: Term) -> bool:
+    value = plain(value)
+    return all(map(_is_constant, value.parts[1:])) if value.op == "record" else value.number is not None
 
 
 def _emptied_kernel(unit: Unit, group: Conditional) -> Function | None:

@@ -47,7 +47,7 @@ from hipport.text.edits import Edit
 from hipport.text.findings import Finding
 
 _SPACES = frozenset((b"__device__", b"__constant__"))
-_DEFINITION = rb"(?>(?:[\w\s:*<>,]|(?<=__)\([^()]*\)|(?<=alignas)\([^()]*\))*)(?:\[[^];]*\]\s*)*[={]"
+_DEFINITION = rb"(?!\s*\()(?>(?:[\w\s:*<>,]|(?<=__)\([^()]*\)|(?<=alignas)\([^()]*\))*)(?:\[[^];]*\]\s*)*[={]"
 _DECLARATOR = rb"(\w+)\s*((?:\[[^];]*\]\s*)*)[={]"
 _SYMBOL_ARGUMENTS = {b"ToSymbol": 0, b"ToSymbolAsync": 0, b"FromSymbol": 1, b"FromSymbolAsync": 1}
 _LITERAL = rb"\d|f$|M_[A-Z\d_]+$|true$|false$"
@@ -103,7 +103,7 @@ def _defined(unit: Unit, mark: Token) -> Iterator[_Constant]:
     start = max(first, *(text.rfind(letter, first, mark.start) + 1 for letter in b";{}"))
     end = text.find(b";", mark.end, last) % (last + 1)
     leading = re.compile(_DECLARATOR).search(text, mark.end, end)
-    if leading is None or (not macro and unit.scopes.function_at(mark.start)):
+    if leading is None or leading[1] == b"operator" or (not macro and unit.scopes.function_at(mark.start)):
         return
     head = text[start : leading.start()]
     words = with_macros(unit, frozenset(re.findall(rb"\w+", head)))

@@ -76,6 +76,11 @@ def _without_policy(unit: Unit, call: Call) -> list[Span]:
     found = local_variable(unit, unit.code.text[start:end], start)
     given = unit.code.match(rb"=\s*", found.end) if found else None
     is_policy = unit.code.match(_POLICY, start) or (given and unit.code.match(_POLICY_VALUE, given.end()))
+    # The two ends of a range begin with the same name, and a policy of another spelling does not.
+    names = [unit.code.after(start).text for start, _ in call.arguments[:3]]
+    is_policy = is_policy or (
+        len(names) == 3 and names[0] != names[1] == names[2] and unit.code.text[end - 2 : end] == b"()"
+    )
     return call.arguments[1:] if is_policy else call.arguments
 
 

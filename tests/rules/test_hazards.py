@@ -129,3 +129,16 @@ def test_the_repairs_compile(rocm, tmp_path):
     command = [rocm.hipcc, "--offload-arch=gfx942", "--cuda-device-only", "-fsyntax-only", "-w", "all.hip"]
     done = subprocess.run(command, cwd=port, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_branch_that_returns_a_vector_of_zeros_is_no_fallback():
+    branches = '#if __CUDA_ARCH__ < 130\n return make_int2(0, 0);\n#else\n asm("wgmma.fence;"); return *p;\n#endif'
+    text = f"__device__ int2 load(int2 *p) {{\n{branches}\n}}\n"
+    assert [item.rule for item in api.port_code(text).findings if item.severity != "note"] == ["inline-ptx"]
+
+
+def test_a_header_that_only_the_projects_own_amd_build_includes_is_not_read(tmp_path):
+    choice = '#ifdef USE_HIP\n#include "amd.h"\n#else\n#include "nvidia.h"\n#endif\n'
+    kernel = "__global__ void k(int *p) { *p = __shfl_sync(~0u, *p, WARP_SIZE - 1); }\n"
+    files = {"amd.h": "#define WARP_SIZE 64\n", "nvidia.h": "#define WARP_SIZE 32\n", "a.cu": choice + kernel}
+    assert not [item for item in port_folder(tmp_path, files).findings if item.severity != "note"]

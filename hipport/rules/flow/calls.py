@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from hipport.rules.analysis.own_branches import compiled_with
 from hipport.rules.flow import library
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to, spelling
@@ -173,7 +174,7 @@ def _through(reader: Reader, node: "Node", target: Location, items: list["Node"]
 
 
 def _defined(unit: Unit, name: bytes) -> list[Callee]:
-    groups = islice(unit.visible.nearest_values(callees, name), _MOST_OVERLOADS)
+    groups = islice(unit.analysis(compiled_with).nearest_values(callees, name), _MOST_OVERLOADS)
     return [callee for group in groups for callee in group[:_MOST_OVERLOADS]]
 
 
@@ -319,7 +320,7 @@ def _unknown(
 
 def _declaration(unit: Unit, name: bytes) -> Callee | None:
     """The prototype of a function, unless it is overloaded."""
-    found = [item for group in islice(unit.visible.values(prototypes, name), 2) for item in group[:2]]
+    found = [item for group in islice(unit.analysis(compiled_with).values(prototypes, name), 2) for item in group[:2]]
     return found[0] if len(found) == 1 else None
 
 

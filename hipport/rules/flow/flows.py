@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from hipport.rules.analysis.own_branches import runs_in_port
+from hipport.rules.analysis.own_branches import compiled_with, runs_in_port
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.graph import Does, Flow, Summary
@@ -119,8 +119,10 @@ def qualifiers(unit: Unit, function: Function) -> frozenset[bytes]:
     for _ in range(3):
         if not words.isdisjoint(_QUALIFIERS):
             break
-        macros = unit.visible.among(live_macros, words)
-        words = words.union(*(body for name in macros for body in unit.visible.values(_qualifying_macros, name)))
+        macros = unit.analysis(compiled_with).among(live_macros, words)
+        words = words.union(
+            *(body for name in macros for body in unit.analysis(compiled_with).values(_qualifying_macros, name))
+        )
     return words
 
 
@@ -142,11 +144,11 @@ class Analysed(NamedTuple):
 
 def analysed(unit: Unit) -> Analysed:
     result = Analysed([], [], [])
-    is_marked = unit.has_device_code or unit.visible.among(_device_macros, unit.code.words)
+    is_marked = unit.has_device_code or unit.analysis(compiled_with).among(_device_macros, unit.code.words)
     if not is_marked and not any(item.may_hide_qualifiers for item in unit.scopes.definitions):
         return result
     lambdas = {unit.scopes.function_at(match.start()) for match in unit.code.find(_DEVICE_LAMBDA)}
-    marks = unit.code.occurrences(*unit.visible.among(_device_macros, unit.code.words))
+    marks = unit.code.occurrences(*unit.analysis(compiled_with).among(_device_macros, unit.code.words))
     lambdas |= {item for mark in marks if (item := unit.scopes.function_at(mark.start)) and mark.start > item.body[0]}
     functions = [item for item in unit.analysis(live_functions) if item in lambdas or runs_on_device(unit, item)]
     followed: set[Callee] = set()
@@ -191,7 +193,7 @@ def _has_other_callers(unit: Unit, function: Function) -> bool:
         return True
     if not unit.code.words_in(function.start, function.body[0]).isdisjoint((b"virtual", b"override")):
         return True
-    return unit.visible.included.has(prototypes, name) or unit.analysis_of(_is_pointed_to, name)
+    return unit.analysis(compiled_with).included.has(prototypes, name) or unit.analysis_of(_is_pointed_to, name)
 
 
 def _called_unread(unit: Unit) -> set[bytes]:

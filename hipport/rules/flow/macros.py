@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
-from hipport.rules.analysis.own_branches import runs_in_port
+from hipport.rules.analysis.own_branches import compiled_with, runs_in_port
 from hipport.rules.flow.effort import TooMuch
 from hipport.rules.unit import Unit
 from hipport.syntax.code import Token
@@ -69,7 +69,7 @@ def live_macros(unit: Unit) -> dict[bytes, tuple[Definition, ...]]:
 
 
 def nearest_macros(unit: Unit, name: bytes) -> tuple[Definition, ...]:
-    return next(unit.visible.nearest_values(live_macros, name), ())
+    return next(unit.analysis(compiled_with).nearest_values(live_macros, name), ())
 
 
 def _definition(unit: Unit, name: bytes, offset: int) -> Definition | None:
@@ -147,7 +147,7 @@ class _Expander:
         self._spend(len(tokens) + 1)
         if len(active) > _DEEPEST:
             raise TooMuch
-        names = self.unit.visible.among(live_macros, {token.text for token in tokens} - active)
+        names = self.unit.analysis(compiled_with).among(live_macros, {token.text for token in tokens} - active)
         result: list[_Piece] = []
         index = 0
         while index < len(tokens):
@@ -208,7 +208,7 @@ class Expansion:
         start, own = span[0], Stretch(unit)
         self._pieces, self._uses = [_Piece(around[0], (), ())], [start]
         done, allowance = start, _LONG_USES * _MOST_TOKENS + _TOKENS_PER_BYTE * len(text)
-        names = unit.visible.among(live_macros, unit.code.words_in(*span))
+        names = unit.analysis(compiled_with).among(live_macros, unit.code.words_in(*span))
         for name in unit.code.occurrences(*names, within=span):
             if name.start >= done and text.startswith(name.text, name.start - start):
                 opening = pattern_for(rb"\s*\(").match(text, name.end - start)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from hipport.rules.analysis.own_branches import compiled_with
 from hipport.rules.flow.datatypes import INT, UNKNOWN, Spelling, Type, built_in, is_intricate, pointer_to, spelling
 from hipport.rules.flow.effort import TooMuch
 from hipport.rules.flow.macros import nearest_macros
@@ -25,7 +26,7 @@ def declared(unit: Unit, name: bytes) -> Sequence[Symbol]:
 def _declared(unit: Unit, name: bytes) -> Sequence[Symbol]:
     if own := unit.analysis(symbols).get(name):
         return own[:_MOST_MEANINGS]
-    found = islice(unit.visible.nearest_values(symbols, name), _MOST_MEANINGS)
+    found = islice(unit.analysis(compiled_with).nearest_values(symbols, name), _MOST_MEANINGS)
     return [symbol for group in found for symbol in group[:_MOST_MEANINGS]]
 
 
