@@ -78,10 +78,8 @@ def _without_policy(unit: Unit, call: Call) -> list[Span]:
     is_policy = unit.code.match(_POLICY, start) or (given and unit.code.match(_POLICY_VALUE, given.end()))
     # The two ends of a range begin with the same name, and a policy of another spelling does not.
     names = [unit.code.after(start).text for start, _ in call.arguments[:3]]
-    is_policy = is_policy or (
-        len(names) == 3 and names[0] != names[1] == names[2] and unit.code.text[end - 2 : end] == b"()"
-    )
-    return call.arguments[1:] if is_policy else call.arguments
+    stands_apart = len(names) == 3 and names[0] != names[1] == names[2] and unit.code.text[end - 2 : end] == b"()"
+    return call.arguments[1:] if is_policy or stands_apart else call.arguments
 
 
 def _chooses_among_keys(unit: Unit, call: Call) -> bool:
