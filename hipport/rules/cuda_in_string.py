@@ -50,12 +50,13 @@ def check(unit: Unit) -> Iterator[Finding]:
                 yield unit.warning(match.start(), _MESSAGES[match.lastgroup])
     for call in unit.code.calls(*_LOOKUPS):
         for start, end in call.arguments:
-            row = (
-                unit.database.name(data[start + 1 : end - 1].removesuffix(b"_v2")) if data[start] == ord('"') else None
-            )
+            name = data[start + 1 : end - 1].removesuffix(b"_v2")
+            row = unit.database.name(name) if data[start] == ord('"') else None
             if row and row.hip != row.cuda:
                 advice = f"ask for {row.hip}" if row.hip and not row.is_helper else "call it directly"
-                yield unit.warning(start, f"ROCm's libraries have no symbol {row.cuda}; {advice}", library=row.library)
+                yield unit.warning(
+                    start, f"ROCm's libraries have no symbol {name.decode()}; {advice}", library=row.library
+                )
 
 
 RULE = Rule("cuda-in-string", check, __doc__)

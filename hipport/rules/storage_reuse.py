@@ -53,7 +53,7 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 
 def _separators(unit: Unit) -> list[int]:
-    return [match.start() for match in unit.code.find(rb"(?i)sync|\bbreak\b")]
+    return [match.start() for match in unit.code.find(rb"(?i)sync|\bbreak\b|#\s*el(?:se|if)")]
 
 
 RULE = Rule("storage-reuse", check, __doc__, (b"TempStorage",))

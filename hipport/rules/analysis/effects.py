@@ -146,6 +146,8 @@ class _Reader:
                 total.add(operand)
                 total.is_object |= operand.is_object
                 run.append(((token.start, offset), operand))
+                if token.text == b"(" and self.code.before(token.start).text in (b"if", b"while", b"for", b"switch"):
+                    self._end_run(run)
                 is_whole = not self._next(offset, end).text
                 is_last = is_whole and (token.start == lead or self.code.before(token.start).text in (b":", b","))
                 total.variable = operand.variable if is_last else None
@@ -333,8 +335,12 @@ class _Reader:
                 self.clashes.append(Clash(call.first.start, call.arguments, opening, is_by_value))
         for operand in operands:
             effects.add(operand)
-        for holder, target in targets:
-            summary = holder.analysis_of(_summary, target, self._depth + 1)
+        summaries = [holder.analysis_of(_summary, target, self._depth + 1) for holder, target in targets]
+        # Overloads are not told apart, so one that changes nothing may be meant. A class's own methods override.
+        is_sure = call.is_method and call.kinds
+        for summary in summaries:
+            if not is_sure and not all(item.changes for item in summaries):
+                summary = Effects(set(), summary.reads)
             effects.changes.update(seen_by_caller(self._names, call, summary.changes))
             effects.reads.update(seen_by_caller(self._names, call, summary.reads))
         if not targets:
