@@ -36,6 +36,9 @@ _DEEPEST_MACRO = 4
 _DEEPEST_BRACKET = 16
 _MOST_STATEMENTS = 40
 """Of a longer function, only the calls of the C library's generators count."""
+_LONGEST_MACRO = 120
+"""A longer one of several statements, such as for logging, is taken for a call unless it draws a random number."""
+_MOST_TARGETS = 4
 _MOST_PLACES = 32
 _LONGEST_TEXT = 4096
 _TOKEN = rb"\+\+|--|->|&&|\|\||<<=?|>>=?|[-+*/%&|^=!<>]=|[A-Za-z_]\w*(?:\s*::\s*\w+)*|\.?\d[\w.]*|\S"
@@ -212,6 +215,9 @@ class _Reader:
             return None
         if macro.parameters is None and re.fullmatch(rb"[\w\s.+-]*", macro.body):
             return None if macro.body.strip()[:1].isalpha() else (Effects(), name.end)
+        is_long = macro.body.count(b";") > 1 and len(b" ".join(macro.body.split())) > _LONGEST_MACRO
+        if is_long and generators.SHARED_STATE.keys().isdisjoint(re.findall(rb"\w+", macro.body)):
+            return None
         past, arguments, earlier = name.end, [], len(self.clashes)
         if macro.parameters is not None:
             past = self._closing(following.start, end) + 1
@@ -320,6 +326,16 @@ class _Reader:
         is_plain = b"*" in variable.indirection or variable.type == b"auto" or is_scalar(holder, variable.type)
         return end == first.end and not is_plain
 
+    def _summaries(self, call: Call, targets: list[tuple[Unit, Body]]) -> list[Effects]:
+        """Overloads are not told apart, so they count only if all change something. Overrides are, if few."""
+        found = []
+        is_sure = len(targets) == 1 or (call.is_method and call.kinds - {b"auto"})
+        for holder, target in targets if len(targets) <= _MOST_TARGETS else ():
+            found.append(holder.analysis_of(_summary, target, self._depth + 1))
+            if not is_sure and not found[-1].changes:
+                return []
+        return found
+
     def _call(self, call: Call, opening: int, effects: Effects) -> None:
         operands = [self.read(span) for span in call.arguments]
         targets = list(bodies_of(self._names, call)) if self._depth < _DEEPEST_CALL else []
@@ -335,12 +351,7 @@ class _Reader:
                 self.clashes.append(Clash(call.first.start, call.arguments, opening, is_by_value))
         for operand in operands:
             effects.add(operand)
-        summaries = [holder.analysis_of(_summary, target, self._depth + 1) for holder, target in targets]
-        # Overloads are not told apart, so one that changes nothing may be meant. A class's own methods override.
-        is_sure = call.is_method and call.kinds
-        for summary in summaries:
-            if not is_sure and not all(item.changes for item in summaries):
-                summary = Effects(set(), summary.reads)
+        for summary in self._summaries(call, targets):
             effects.changes.update(seen_by_caller(self._names, call, summary.changes))
             effects.reads.update(seen_by_caller(self._names, call, summary.reads))
         if not targets:
