@@ -20,10 +20,9 @@ outside functions, and `__host__ __device__` functions that host code calls. Ker
 right under both compilers.
 
 Calls are followed eight deep. A function that another source defines counts only if its name suggests a generator, and an overloaded one only if all
-its overloads advance something. A
-host file with no sign of CUDA is read only by `hipport cc`, `run` and `verify`, which know that hipcc compiles it. If
-the original's host compiler went from left to right, as clang does, put `// hipport: off` and `// hipport: on` around
-the call.
+its overloads advance something. A host file with no sign of CUDA is read only by `hipport cc`, `run` and `verify`,
+which know that hipcc compiles it. If the original's host compiler went from left to right, as clang does, put
+`// hipport: off` and `// hipport: on` around the call.
 """
 
 import re

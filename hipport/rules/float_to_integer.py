@@ -44,6 +44,7 @@ _REPAIRED = "this conversion is made to give what NVIDIA's does if the value doe
 _ANY = {"real": Type("real", 32), "integer": Type("integer", 64, False)}
 _ALIKE = ((32, 32), (16, 32), (32, 16), (64, 16))
 """The widths, of the value and of the integer, at which the two vendors' instructions agree."""
+_WHOLE = (b"ceil", b"floor", b"trunc", b"round", b"rint", b"nearbyint")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -62,7 +63,7 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
         ]
         # The compiler works out a constant itself, and so never gets to the instruction.
         constants = list(_constants(value))
-        targets = [item for source, item in pairs if (source.bits, item.bits) not in _ALIKE]
+        targets = [item for source, item in pairs if not _is_alike(value, source, item)]
         differs = any(not _holds(item, number, number) for _, item in pairs for number in constants)
         if targets and not differs:
             low, high = value_range(value, step, is_count=False)
@@ -93,6 +94,14 @@ def _meant_for_reals(_: Unit, flow: Flow) -> set[bytes]:
     added = (a.type for parts in mixed for a, b in (parts, parts[::-1]) if b.number not in (None, 0.5))
     results = (term.type for term in flow.terms.all if term.op == "call" and is_real_function(term.name))
     return {type_.name for type_ in (*constants, *added, *results) if type_.kind == "open"}
+
+
+def _is_alike(value: Term, source: Type, target: Type) -> bool:
+    """The compiler may take an integer through a float to another without the float, and so without saturating."""
+    while value.type.kind == "real" and value.parts and (value.op == "cast" or value.name.removesuffix(b"f") in _WHOLE):
+        value = value.parts[0]
+    is_folded = value.type.kind == "integer" and (target.bits == 16 or not target.is_signed)
+    return (source.bits, target.bits) in _ALIKE and not is_folded
 
 
 def _narrowest(value: Term) -> Type:

@@ -18,12 +18,13 @@ becomes, by hand,
 
 A 64 is taken for a width if it is written in a branch for AMD, or defines a name such as `WARP_SIZE`. It is reported
 where it reaches a shuffle's lane or width, or divides up the threads of a kernel that has a warp operation. With
-such a name, any use in a file that has a warp operation is enough.
+such a name, a use by host code in a file that has a warp operation is enough.
 """
 
 from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import unseen
+from hipport.rules.analysis.functions import host_function_at
 from hipport.rules.analysis.own_branches import runs_in_port
 from hipport.rules.analysis.platforms import WIDTH_NAME, includes_hip
 from hipport.rules.analysis.references import references
@@ -69,7 +70,7 @@ def _wide_names(unit: Unit) -> Iterator[Flow]:
     names = (word for word in unit.code.words if len(word) > 3 and any(part in word.lower() for part in _HINTS))
     for name in sorted(filter(pattern_for(WIDTH_NAME).fullmatch, names))[:_MOST_NAMES]:
         uses = (item for item in unit.code.occurrences(name) if runs_in_port(unit, item.start))
-        use = next((item for item in uses if unit.scopes.function_at(item.start)), None)
+        use = next((item for item in uses if host_function_at(unit, item.start)), None)
         flow = flow_of_fragment(unit, (use.start, use.end), b"return") if use and name != b"warpSize" else None
         if flow and any(_is_width(step.term) for step in flow.each(Does.RETURN)):
             yield flow

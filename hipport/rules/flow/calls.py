@@ -179,8 +179,10 @@ def _defined(unit: Unit, name: bytes) -> list[Callee]:
 
 
 def _free(unit: Unit, name: bytes, space: bytes) -> list[Callee]:
-    """Of those that take the same parameters, a namespace's own hide the others."""
+    """A namespace's own hide the others, except operators for other parameters, which their operands may bring in."""
     near = [callee for callee in _defined(unit, space + b"::" + name) if not callee.function.is_member] if space else []
+    if near and not name.startswith(b"operator"):
+        return near
     taken = set(map(_signature, near))
     others = (callee for callee in _defined(unit, name) if not callee.function.is_member and callee not in near)
     return near + [callee for callee in others if not taken or _signature(callee) not in taken]
