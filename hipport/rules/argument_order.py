@@ -19,10 +19,10 @@ operators, calls that a macro makes, `f(i, i++)`, arguments that no reference ca
 outside functions, and `__host__ __device__` functions that host code calls. Kernels, braces and `<<` go from left to
 right under both compilers.
 
-Calls are followed eight deep. A function that another source defines counts only if its name suggests a generator, and an overloaded one only if all
-its overloads advance something. A host file with no sign of CUDA is read only by `hipport cc`, `run` and `verify`,
-which know that hipcc compiles it. If the original's host compiler went from left to right, as clang does, put
-`// hipport: off` and `// hipport: on` around the call.
+Calls are followed eight deep. A function that another source defines counts only if its name suggests a generator, and
+an overloaded one only if all its overloads advance something. A host file with no sign of CUDA is read only by
+`hipport cc`, `run` and `verify`, which know that hipcc compiles it. If the original's host compiler went from left to
+right, as clang does, put `// hipport: off` and `// hipport: on` around the call.
 """
 
 import re
