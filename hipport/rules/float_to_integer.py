@@ -1,7 +1,7 @@
 """A floating-point value in device code that is converted to an integer which may not hold it.
 
 C++ leaves that undefined. NVIDIA's instructions saturate, so that a negative float becomes the index 0. AMD's do the
-same for 32 bits, and give other values for 64 and 8. The port gives such a conversion NVIDIA's result:
+same for 32 bits, and give other values for 64, 16 and 8. The port gives such a conversion NVIDIA's result:
 
 ```cuda
 size_t cell = (size_t)(x / step);
@@ -24,7 +24,7 @@ initialiser, `new` or a range's loop. `hipport run` and `verify` report those th
 
 from collections.abc import Iterator
 
-from hipport.rules.flow.datatypes import HALF, Type
+from hipport.rules.flow.datatypes import Type
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.library import is_real_function
@@ -42,7 +42,7 @@ from hipport.text.findings import Finding, Severity
 _MESSAGE = "if this value does not fit the integer, AMD GPUs give another result than NVIDIA's; clamp it first"
 _REPAIRED = "this conversion is made to give what NVIDIA's does if the value does not fit"
 _ANY = {"real": Type("real", 32), "integer": Type("integer", 64, False)}
-_ALIKE = ((32, 32), (16, 32), (32, 16), (64, 16))
+_ALIKE = ((32, 32), (16, 32))
 """The widths, of the value and of the integer, at which the two vendors' instructions agree."""
 _WHOLE = (b"ceil", b"floor", b"trunc", b"round", b"rint", b"nearbyint")
 
@@ -57,9 +57,7 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
         if target.kind == "open" and target.name in unit.analysis_of(_meant_for_reals, flow):
             target = target._replace(arguments=tuple(filter(None, target.arguments)))
         pairs = [
-            (source, item)
-            for source in _candidates(_narrowest(value), "real")
-            for item in _candidates(target, "integer")
+            (source, item) for source in _candidates(value.type, "real") for item in _candidates(target, "integer")
         ]
         # The compiler works out a constant itself, and so never gets to the instruction.
         constants = list(_constants(value))
@@ -100,15 +98,8 @@ def _is_alike(value: Term, source: Type, target: Type) -> bool:
     """The compiler may take an integer through a float to another without the float, and so without saturating."""
     while value.type.kind == "real" and value.parts and (value.op == "cast" or value.name.removesuffix(b"f") in _WHOLE):
         value = value.parts[0]
-    is_folded = value.type.kind == "integer" and (target.bits == 16 or not target.is_signed)
+    is_folded = value.type.kind == "integer" and not target.is_signed
     return (source.bits, target.bits) in _ALIKE and not is_folded
-
-
-def _narrowest(value: Term) -> Type:
-    """The compiler converts a half that has only been widened as the half."""
-    widens = value.op == "cast" or value.name in (b"__half2float", b"__low2float", b"__high2float")
-    was_half = widens and any(HALF in (part.type, part.type.element) for part in value.parts)
-    return HALF if was_half and value.type.bits == 32 else value.type
 
 
 def _candidates(type_: Type, kind: str) -> list[Type]:
