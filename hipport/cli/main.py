@@ -12,7 +12,7 @@ from hipport.errors import BuildError, HipportError, system_errors_named
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # a port makes many small records and few cycles, so collecting often only costs time
+    gc.set_threshold(600_000, 1, 2)  # most of a port's records live long, so collecting often only costs time
     prepare_streams()
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
@@ -64,6 +64,11 @@ def _run(arguments: list[str]) -> int:
         from hipport.cli.plain_check import Request, run_check
 
         return run_check(Request(tuple(map(Path, paths)), quiet="--quiet" in arguments))
+    if _is_plain_port(arguments):
+        from hipport.cli.plain_port import port_plainly
+
+        port_plainly(Path(arguments[1]), Path(arguments[3]))
+        return 0
     if arguments[:1] == ["cc"]:
         from hipport.cli.plain_cc import run_cc
 
@@ -72,3 +77,11 @@ def _run(arguments: list[str]) -> int:
     from hipport.cli.commands import run_command
 
     return run_command()
+
+
+def _is_plain_port(arguments: list[str]) -> bool:
+    """`port PATH -o DIR`, with paths that click would not refuse."""
+    match arguments:
+        case ["port", path, "-o", output] if not path.startswith("-"):
+            return os.access(path, os.R_OK) and (os.access(output, os.R_OK) or not os.path.lexists(output))
+    return False

@@ -1,8 +1,9 @@
-"""Port a whole project in memory: its sources, then its build files, then the helpers that they need."""
+"""Port a whole project in memory: its sources and its build files, then the helpers that they need."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +15,11 @@ from hipport.porter.build_files import port_build_file
 from hipport.porter.sources import port_unit
 from hipport.project.compiled import Compiled, Repairs
 from hipport.project.discovery import exclusion, project_files
+from hipport.project.inheritance import heirs
 from hipport.project.lending import lenders
 from hipport.project.neighbours import SearchPath, TreeFiles
-from hipport.project.workers import FileResult, Progress, condensed, port_sources
-from hipport.rules.unit import Unit
+from hipport.project.workers import FileResult, Progress, condensed, port_each, result_of
+from hipport.rules.unit import Context, Unit
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
@@ -87,32 +89,46 @@ def port_files(
     regular = [name for name in tree.names if name not in tree.links]
     eligible = {name for name in (regular if chosen is None else chosen) if not excluded(name)}
     eligible = {name for name in eligible if not is_helper_file(name) and name not in tree.links}
-    build_files = sorted(name for name in eligible if not is_source(name) and is_build_file(name))
+    build_files = {name for name in eligible if not is_source(name) and is_build_file(name)}
     neighbours = TreeFiles([name for name in regular if not excluded(name)], tree.read, settings)
 
-    results: dict[str, FileResult] = {}
-    pending = set(filter(is_source, eligible)) if chosen is None else eligible.difference(build_files)
-    while pending:
-        results.update(port_sources(sorted(pending), neighbours, routine, progress))
-        pending = {name for result in results.values() for name in result.includes if name in eligible} - set(results)
-    _lend(results, neighbours, routine)
-
     context = BuildContext(settings, tree.root, frozenset(tree.names), read=tree.read)
-    for source in _readable(tree, build_files):
-        results[source.path] = condensed(port_build_file(source, context), routine)
+
+    def port_source(name: str) -> FileResult:
+        return result_of(neighbours.next_unit(name), routine)
+
+    def port_either(name: str) -> FileResult:
+        return (
+            condensed(port_build_file(tree.read(name), context), routine) if name in build_files else port_source(name)
+        )
+
+    sources = set(filter(is_source, eligible)) if chosen is None else eligible - build_files
+    # This process starts at the front, and needs the readers of build files again for what follows.
+    results = port_each([*_readable(tree, build_files), *sorted(sources)], port_either, tree.read, progress)
+    built = {name: results.pop(name) for name in build_files if name in results}
+    while pending := {name for result in results.values() for name in result.includes if name in eligible} - {*results}:
+        results |= port_each(sorted(pending), port_source, tree.read, progress)
+    contexts = {}
+    for unit in heirs({name: result.family for name, result in results.items()}, neighbours.unit):
+        results[unit.source.path], contexts[unit.source.path] = result_of(unit, routine), unit.context
+    _lend(results, neighbours, contexts, routine)
+    results |= built
     links = _unported_links(tree, settings, excluded) if chosen is None else ()
     results = dict(sorted(results.items()))
     findings = [finding for result in results.values() for finding in result.findings]
     return _gathered(tree, results, [*_explained(findings, tree, neighbours), *links])
 
 
-def _lend(results: dict[str, FileResult], neighbours: TreeFiles, routine: bool) -> None:
+def _lend(results: dict[str, FileResult], neighbours: TreeFiles, contexts: dict[str, Context], routine: bool) -> None:
     lent: dict[str, set[str]] = {}
     for name, lender in lenders({name: result.standing for name, result in results.items()}).items():
         lent.setdefault(lender, set()).update(results[name].standing.wants)
         results[name] = results[name]._replace(data=None, helpers=())
     for lender, needs in lent.items():
-        results[lender] = condensed(port_unit(neighbours.next_unit(lender), frozenset(needs)), routine)
+        unit = neighbours.next_unit(lender)
+        unit = Unit(unit.source, contexts[lender]) if lender in contexts else unit
+        port = condensed(port_unit(unit, frozenset(needs)), routine)
+        results[lender] = port._replace(includes=results[lender].includes)
 
 
 def _explained(findings: list[Finding], tree: Tree, neighbours: TreeFiles) -> list[Finding]:
@@ -125,14 +141,13 @@ def _explained(findings: list[Finding], tree: Tree, neighbours: TreeFiles) -> li
     )
 
 
-def _readable(tree: Tree, build_files: list[str]) -> Iterator[Source]:
-    """A script that is not text, such as a self-extracting archive, is passed over. A Makefile is refused."""
-    for name in build_files:
-        try:
-            yield tree.read(name)
-        except HipportError:
-            if not name.lower().endswith((".sh", ".bat", ".cmd", ".ps1", ".py")):
-                raise
+def _readable(tree: Tree, build_files: set[str]) -> Iterator[str]:
+    """A script that is not text, such as a self-extracting archive, is passed over. A Makefile is refused later."""
+    for name in sorted(build_files):
+        with suppress(HipportError):
+            if name.lower().endswith((".sh", ".bat", ".cmd", ".ps1", ".py")):
+                tree.read(name)
+            yield name
 
 
 def _gathered(tree: Tree, results: dict[str, FileResult], findings: list[Finding]) -> TreePort:

@@ -1,9 +1,9 @@
 """What a rule is given: one source with its surroundings, and the means to make findings about it."""
 
-import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
+from operator import or_
+from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from hipport.compat.headers import inlined_spans
 from hipport.database.rows import load_database
@@ -12,6 +12,7 @@ from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.syntax.directives import Include
 from hipport.syntax.include_graph import Edges, IncludeGraph, Reached
+from hipport.syntax.lexer import pattern_for
 from hipport.syntax.scopes import Scopes
 from hipport.text import suffixes
 from hipport.text.edits import Edit
@@ -21,6 +22,7 @@ from hipport.text.source import STDIN, Source
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+_MISSING = object()
 DEVICE_WORDS = frozenset(
     b"__global__ __device__ __host__ __shared__ __constant__ __managed__ __forceinline__ __launch_bounds__ "
     b"threadIdx blockIdx __syncthreads __CUDA_ARCH__".split()
@@ -36,6 +38,22 @@ class Neighbours(Protocol):
         """The project's header that an include names, if it names one."""
 
 
+class Inherited(NamedTuple):
+    """What holds in a header because of the files that include it."""
+
+    opened: frozenset[bytes] = frozenset()
+    """The namespaces with rows that a using-directive has opened."""
+    aliases: frozenset[tuple[bytes, bytes]] = frozenset()
+    """Other names for such namespaces, with what they stand for."""
+    vectors: frozenset[bytes] = frozenset()
+    """The vector types that are in use, under CUDA's names and the project's."""
+    meets_clang: bool = False
+    """hipcc compiles the file's host code."""
+
+    def joined(self, other: "Inherited") -> "Inherited":
+        return Inherited(*map(or_, self, other))
+
+
 class Context(NamedTuple):
     settings: Settings = Settings()
     neighbours: Neighbours | None = None
@@ -43,6 +61,9 @@ class Context(NamedTuple):
     """How an include of a helper begins, such as `"../` or `<`. None inlines the helpers."""
     as_cuda: bool = False
     """nvcc would compile this file as CUDA, whatever its name."""
+    inherited: Inherited = Inherited()
+    includers: "Callable[[str], Sequence[Unit]] | None" = None
+    """The files that include one, once the whole project has been read. None of them if they are too many to ask."""
 
 
 class Unit:
@@ -56,21 +77,23 @@ class Unit:
         self.code = Code(source, self.inlined)
         self.blocked: list[int] = []
         """The offsets of the errors in every branch, for the rule that chooses between branches."""
-        self._analyses: dict[Hashable, object] = {}
+        self._analyses: dict[Hashable, Any] = {}
         self._graph = context.neighbours.graph if context.neighbours else IncludeGraph[Unit]()
 
     def analysis(self, compute: Callable[["Unit"], T]) -> T:
         """`compute(self)`, worked out once and shared between the rules."""
-        if compute not in self._analyses:
-            self._analyses[compute] = compute(self)
-        return cast(T, self._analyses[compute])
+        result: T = self._analyses.get(compute, _MISSING)
+        if result is _MISSING:
+            result = self._analyses[compute] = compute(self)
+        return result
 
     def analysis_of(self, compute: Callable[["Unit", *Arguments], T], *arguments: *Arguments) -> T:
         """`compute(self, *arguments)`, worked out once: a function is not read again for each statement in it."""
         key = compute, arguments
-        if key not in self._analyses:
-            self._analyses[key] = compute(self, *arguments)
-        return cast(T, self._analyses[key])
+        result: T = self._analyses.get(key, _MISSING)
+        if result is _MISSING:
+            result = self._analyses[key] = compute(self, *arguments)
+        return result
 
     @cached_property
     def scopes(self) -> Scopes:
@@ -103,11 +126,11 @@ class Unit:
         # A cycle of includes may lead to another reading of this very file.
         return reached - reached.included.holding(_path, self.source.path)
 
-    @property
+    @cached_property
     def is_c(self) -> bool:
         return suffixes.language_of(self.source.path) == "c" and not self.context.as_cuda
 
-    @property
+    @cached_property
     def is_cuda_file(self) -> bool:
         """Whether only the GPU compiler reads this file."""
         return self.context.as_cuda or self.source.path == STDIN or suffixes.has_suffix(self.source.path, suffixes.CUDA)
@@ -119,9 +142,10 @@ class Unit:
 
     def replace(self, start: int, end: int, text: bytes | str) -> Edit:
         """An edit whose text, given on one line, is followed by as many line ends as it replaces."""
-        ends = re.findall(rb"\r\n?|\n", self.source.data[start:end])
-        joint = b"\\" if ends and self.code.directive_at(start) else b""
         new = text.encode() if isinstance(text, str) else text
+        if not (ends := pattern_for(rb"\r\n?|\n").findall(self.source.data, start, end)):
+            return Edit(start, end, new)
+        joint = b"\\" if self.code.directive_at(start) else b""
         return Edit(start, end, new + b"".join((b" " + joint if joint else b"") + line_end for line_end in ends))
 
     def insert(self, offset: int, text: bytes | str) -> Edit:

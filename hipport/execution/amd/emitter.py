@@ -11,19 +11,21 @@ POSITION = Value("i32", "<position>")
 
 
 class Emitter:
-    def __init__(self, types: Mapping[str, str]) -> None:
+    def __init__(self, types: Mapping[str, str], prefix: str = "hipport") -> None:
         self.lines: list[str] = []
         self.must_converge = False
         """Whether the block holds an operation for which the loops around it have to keep lanes together."""
         self.texts: dict[str, str] = {}
         """The string constants that the module needs, with their symbols."""
-        self._types = types
+        self.unclipped: dict[str, tuple[str, Value]] = {}
+        """For the block's conversions to a byte, the extension that the compiler omits and the register written."""
+        self._types, self._prefix = types, prefix
         self._numbers = itertools.count()
 
     def next_block(self) -> "Emitter":
         """An empty emitter that shares this one's names and constants."""
         block = copy.copy(self)
-        block.lines, block.must_converge = [], False
+        block.lines, block.must_converge, block.unclipped = [], False, {}
         return block
 
     def text(self, text: str) -> Value:
@@ -33,7 +35,7 @@ class Emitter:
         self.lines.append(f"{result} = {instruction}" if result else instruction)
 
     def fresh_name(self) -> str:
-        return f"%hipport.{next(self._numbers)}"
+        return f"%{self._prefix}.{next(self._numbers)}"
 
     def compute(self, type_: str, instruction: str) -> Value:
         value = Value(type_, self.fresh_name())
@@ -70,15 +72,15 @@ class Emitter:
         # The host would pass whatever is in a register, and libraries do use an undefined value as DPP's fallback.
         if value.text in ("poison", "undef"):
             return Value(integer, "-1")
-        return self._resize(self._cast("bitcast", value, f"i{bit_width(value.type)}"), integer)
+        return self.resize(self._cast("bitcast", value, f"i{bit_width(value.type)}"), integer)
 
     def from_bits(self, bits: Value, type_: str) -> Value:
         if type_.startswith("ptr"):
             return self.compute(type_, f"inttoptr {bits} to {type_}")
-        return self._cast("bitcast", self._resize(bits, f"i{bit_width(type_)}"), type_)
+        return self._cast("bitcast", self.resize(bits, f"i{bit_width(type_)}"), type_)
 
-    def _resize(self, value: Value, integer: str) -> Value:
-        return self._cast("zext" if bit_width(value.type) < bit_width(integer) else "trunc", value, integer)
+    def resize(self, value: Value, integer: str, extend: str = "zext") -> Value:
+        return self._cast(extend if bit_width(value.type) < bit_width(integer) else "trunc", value, integer)
 
     def _cast(self, operation: str, value: Value, type_: str) -> Value:
         return value if value.type == type_ else self.compute(type_, f"{operation} {value} to {type_}")

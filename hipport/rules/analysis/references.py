@@ -13,7 +13,7 @@ from hipport.rules.analysis.declarations import (
     declarations,
     global_declarations,
 )
-from hipport.rules.analysis.namespaces import QUALIFIED, cuda_aliases, is_declared, opened_namespaces
+from hipport.rules.analysis.namespaces import QUALIFIED, cuda_aliases, is_declared, opened_namespaces, passes_on
 from hipport.rules.analysis.own_branches import compiled_with, is_renamed, shelved
 from hipport.rules.unit import Unit, uses_device_language
 from hipport.syntax.code import Token
@@ -36,6 +36,17 @@ def _mentions_cuda(unit: Unit) -> bool:
     if any(unit.database.header(include.path) or include.path.startswith("hip/") for include in includes):
         return True
     return any(not item.row.is_generic for item in unit.analysis(all_references))
+
+
+def includes_cuda(unit: Unit) -> bool:
+    return any(unit.database.header(item.path) for item in unit.code.includes if item not in unit.project_includes)
+
+
+def meets_clang(unit: Unit) -> bool:
+    """Whether hipcc may compile a source's host code, where nvcc had g++ do that."""
+    if unit.is_cuda_file or unit.context.inherited.meets_clang or unit.analysis(compiled_for_device):
+        return True
+    return unit.visible.any(includes_cuda)
 
 
 def compiled_for_device(unit: Unit) -> bool:
@@ -105,7 +116,7 @@ def _plain_reference(unit: Unit, token: Token) -> Reference | None:
     row = unit.database.name(token.text)
     if row is None or not _stands_as(unit, token, row):
         return None
-    if row.kind == "macro" and token.start in unit.analysis(native_conditions):
+    if row.kind == "macro" and token.start in unit.analysis(native_conditions) and not _is_either_compiler(unit, token):
         return None
     relevant = unit.analysis(_visible_declarations).get(token.text, set())
     if own := unit.analysis(declarations).get(token.text):
@@ -121,6 +132,15 @@ def _plain_reference(unit: Unit, token: Token) -> Reference | None:
         return None
     overloaded = row.kind == "function" and any(item.how in (How.FUNCTION, How.MACRO) for item in relevant)
     return Reference(token.start, token.end, row, row.is_helper and (overloaded or _has_forwarder(unit, row)))
+
+
+def _is_either_compiler(unit: Unit, token: Token) -> bool:
+    """`defined(__NVCC__) || defined(__HIPCC__)` holds for nvcc's host files, and has to for the port's."""
+    line = unit.code.directive_at(token.start)
+    if token.text != b"__NVCC__" or line is None or unit.is_cuda_file:
+        return False
+    text = unit.code.text[line.rest : line.end]
+    return (b"__HIPCC__" in text or b"__HIP__" in text) and b"&&" not in text and b"!" not in text
 
 
 def _escapes(unit: Unit, token: Token) -> bool:
@@ -216,20 +236,41 @@ def _qualified_references(unit: Unit) -> Iterator[Reference]:
     meanings = {root: root for root in database.qualified if root in code.words}
     implied = {name: space + b"::" + name for space in opened_namespaces(unit) for name in database.qualified[space]}
     aliases = cuda_aliases(unit)
-    own = {token.text for token in code.occurrences(*implied) if declaration_at(unit, token)}
+    own = unit.analysis(_own_members).copy() if implied else set()
+    if unit.context.inherited.opened:  # Another of its includers may not open them, and mean the project's.
+        own |= unit.visible.among(_own_members, code.words.intersection(implied))
     meanings |= {name: meaning for name, meaning in implied.items() if name not in own} | aliases
     for token in code.occurrences(*meanings):
         before = code.before(token.start)
         chain = code.match(QUALIFIED, token.start)
-        if chain is None or before.text in (b".", b"->") or _is_qualified(unit, before):
+        if chain is None or before.text in (b".", b"->"):
+            continue
+        start = _start_of_passed_name(unit, token, before) if _is_qualified(unit, before) else token.start
+        if start is None or (start < token.start and token.text not in implied):
             continue
         name = meanings[token.text]
         found = None
         if token.text in implied and token.text not in aliases and (row := database.row(name)):
-            found = Reference(token.start, token.end, row)
+            found = Reference(start, token.end, row)
         for part in code.find(rb"\w+", (token.end, chain.end())):
             name += b"::" + part[0]
             if row := database.row(name):
-                found = Reference(token.start, part.end(), row)
+                found = Reference(start, part.end(), row)
         if found:
             yield found
+
+
+def _own_members(unit: Unit) -> set[bytes]:
+    """The names that one source declares, of those that a namespace with rows has too."""
+    members = (name for names in unit.database.qualified.values() for name in names)
+    return {token.text for token in unit.code.occurrences(*members) if declaration_at(unit, token)}
+
+
+def _start_of_passed_name(unit: Unit, token: Token, before: Token) -> int | None:
+    """Where `own::Name` starts, if the project's namespace has that name only from a using-directive."""
+    owner = unit.code.before(before.start)
+    if not passes_on(unit, owner.text) or unit.visible.has(_own_members, token.text):
+        return None
+    while (colons := unit.code.before(owner.start)).text == b"::" and _is_qualified(unit, colons):
+        owner = unit.code.before(colons.start)
+    return owner.start
