@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNSIGNED
-from hipport.rules.flow.expressions import part
 from hipport.rules.flow.graph import Does
 from hipport.rules.flow.library import lane
+from hipport.rules.flow.nodes import part
 from hipport.rules.flow.outer_names import index
 from hipport.rules.flow.reader import Reader
 from hipport.rules.flow.terms import Term

@@ -10,9 +10,11 @@ from hipport.rules.flow import library
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to, spelling
 from hipport.rules.flow.effort import TooMuch
-from hipport.rules.flow.expressions import constructed, initial_value, member_at, object_of, text_of
+from hipport.rules.flow.expressions import constructed, initial_value
 from hipport.rules.flow.functions import Argument, call_closure, follow, head_of, names_for, parameter_type, result_type
 from hipport.rules.flow.graph import Does
+from hipport.rules.flow.locations import member_at, object_of
+from hipport.rules.flow.nodes import text_of
 from hipport.rules.flow.outer_names import value_of
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Names, Reader

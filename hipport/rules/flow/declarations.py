@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import INT, UNKNOWN, Type, pointer_to
-from hipport.rules.flow.expressions import constructed, initial_value, part, text_of
+from hipport.rules.flow.expressions import constructed, initial_value
+from hipport.rules.flow.nodes import part, text_of
 from hipport.rules.flow.parsing import SHARED
 from hipport.rules.flow.paths import Variable
 from hipport.rules.flow.reader import Location, Reader

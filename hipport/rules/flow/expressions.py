@@ -1,19 +1,18 @@
 """Read expressions, other than calls."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from hipport.rules.analysis.own_branches import kept_spans
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.datatypes import BOOL, DOUBLE, FLOAT, INT, SIZE, UNKNOWN, Type, pointer_to
+from hipport.rules.flow.datatypes import BOOL, SIZE, UNKNOWN, Type, pointer_to
 from hipport.rules.flow.effort import TooMuch
-from hipport.rules.flow.graph import Does, Place
-from hipport.rules.flow.macros import Stretch
-from hipport.rules.flow.outer_names import constant, index, is_index, variable
+from hipport.rules.flow.graph import Does
+from hipport.rules.flow.literals import number_at
+from hipport.rules.flow.locations import locate_element, locate_field, locate_name, locate_qualified, pointee
+from hipport.rules.flow.nodes import part, text_of
+from hipport.rules.flow.outer_names import index, is_index
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Reader
-from hipport.rules.flow.resolving import declared, member, member_names, member_type, resolve, type_named
-from hipport.rules.flow.symbols import Symbol
+from hipport.rules.flow.resolving import member_names, member_type, resolve
 from hipport.rules.flow.terms import ARITHMETIC, Term
 from hipport.syntax.lexer import pattern_for
 
@@ -21,155 +20,13 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _WORDS = {"and": "&&", "or": "||", "bitand": "&", "bitor": "|", "xor": "^", "not_eq": "!=", "not": "!", "compl": "~"}
-_INTEGER = rb"(-?)\+?(0x[\da-f]+|0b[01]+|\d+)([ulz]*)"
-_WAVEFRONT_NUMBERS = (64, 63, 6)
-
-
-def text_of(node: "Node | None") -> bytes:
-    return (node.text or b"") if node else b""
-
-
-def part(node: "Node", field: str) -> "Node":
-    """A child that the grammar requires."""
-    return node.child_by_field_name(field) or node.children[-1]
-
-
-@lru_cache(maxsize=4096)
-def _literal(text: bytes) -> tuple[float, Type] | None:
-    text = text.lower().replace(b"_", b"")
-    try:
-        if (match := pattern_for(_INTEGER).fullmatch(text)) is None:
-            bare = text.rstrip(b"fl").decode()
-            return float.fromhex(bare) if "x" in bare else float(bare), FLOAT if text.endswith(b"f") else DOUBLE
-        sign, digits, suffix = match.groups()
-        value = int(digits, 0 if digits[1:2].isalpha() or digits[0] != ord("0") else 8)
-    except (ValueError, OverflowError):
-        return None
-    bits = 64 if suffix.strip(b"u") or value >> (31 if digits[0] != ord("0") and not suffix else 32) else 32
-    type_ = Type("integer", bits, b"u" not in suffix and not value >> bits - 1)
-    return -value if sign else value, INT if type_ == INT else type_
-
-
-def _number(reader: Reader, node: "Node") -> Term:
-    if (literal := _literal(node.text or b"")) is None:
-        return reader.terms.unknown(UNKNOWN)
-    value, type_ = literal
-    may_be_width = value in _WAVEFRONT_NUMBERS and type_.kind == "integer"
-    origin = reader.expansion.origin(node.start_byte) if may_be_width else None
-    if origin is None or not _states_wavefront(*origin, value):
-        return reader.terms.number(value, type_)
-    reader.flow.wavefront = reader.flow.wavefront or Place(origin[0].unit, origin[1])
-    return reader.terms.number(value, type_, made_of.WAVEFRONT)
-
-
-def _states_wavefront(stretch: Stretch, offset: int, value: float) -> bool:
-    """Whether a number is written for AMD alone, or defines a name that says so much as `warp size`."""
-    unit = stretch.unit
-    if offset in unit.code.conditional_spans and offset in unit.analysis(kept_spans):
-        return True
-    before = unit.code.before(offset)
-    name = (stretch.macro or (unit.code.before(before.start).text if before.text == b"=" else b"")).lower()
-    stem = name.removesuffix(b"size").removesuffix(b"width")
-    return stem != name and stem.rstrip(b"_").endswith((b"warp", b"wave", b"wavefront")) and value == 64
-
-
-def _locate_name(reader: Reader, node: "Node") -> Location:
-    name = node.text or b""
-    meaning = reader.frame.names.get(name) or _own_member(reader, name) or constant(reader, name)
-    if meaning is not None and not isinstance(meaning, Type):
-        return meaning
-    if type_ := type_named(reader, name):
-        return reader.holding(reader.terms.new("type", (), type_))
-    if name.isupper():
-        return reader.holding(reader.terms.pure("given", (), UNKNOWN, made_of.SETTING, name))
-    return reader.terms.pure("storage", (), pointer_to(UNKNOWN), made_of.UNKNOWN, name)
-
-
-def _own_member(reader: Reader, name: bytes) -> Location | None:
-    frame = reader.frame
-    if (found := member(reader, frame.owner, name, "variable") if frame.owner.name else None) is None:
-        return None
-    if b"static" in found[0].text or frame.this is None:
-        return _static_member(reader, frame.owner, name)
-    return member_at(reader, frame.this, name, frame.owner)
-
-
-def _static_member(reader: Reader, owner: Type, name: bytes) -> Location | None:
-    key = b"%s<%d>::%s" % (owner.name, hash(owner.arguments), name)
-    if key not in reader.globals and (found := member(reader, owner, name)):
-        reader.globals[key] = None
-        if len(declared(reader.unit, owner.name + b"::" + name)) > 1:  # The record has specialisations.
-            return None
-        siblings = {word: _static_member(reader, owner, word) for word in _mentioned(found[0]) if word != name}
-        names = {**found[1], **{word: meaning for word, meaning in siblings.items() if meaning}}
-        reader.globals[key] = variable(reader, key, found[0], names)
-    return reader.globals.get(key)
-
-
-def _mentioned(symbol: Symbol) -> list[bytes]:
-    return sorted(symbol.unit.code.words_in(*symbol.value)) if symbol.value else []
-
-
-def _locate_qualified(reader: Reader, node: "Node") -> Location:
-    scope, _, name = text_of(node).rpartition(b"::")
-    name = name.strip()
-    owner = resolve(reader, scope)
-    found = _static_member(reader, owner, name) or (None if b"<" in scope else constant(reader, name))
-    if found is None and (type_ := type_named(reader, name)) and b"<" not in scope:
-        return reader.holding(reader.terms.new("type", (), type_))
-    return found or reader.holding(reader.terms.pure("given", (), UNKNOWN, made_of.SETTING, text_of(node)))
-
-
-def member_at(reader: Reader, whole: Location, name: bytes, record: Type | None = None) -> Location:
-    if isinstance(whole, Variable) and name in whole.members and not whole.address:
-        return whole.members[name]
-    type_ = member_type(reader, record or reader.type_at(whole), name)
-    if name == b"multiProcessorCount":
-        return reader.holding(reader.terms.pure("given", (), INT, made_of.MULTIPROCESSORS, name))
-    if not isinstance(whole, Variable) or whole.address:
-        return reader.terms.pure("member", (reader.address(whole),), pointer_to(type_), 0, name)
-    if type_.kind == "array":
-        sources = made_of.LOCAL | made_of.UNKNOWN
-        return reader.terms.new("storage", (), pointer_to(type_), sources)
-    whole.members[name] = Variable(type_, reader.member_of(whole.value, name, type_), whole.born)
-    return whole.members[name]
-
-
-def pointee(reader: Reader, pointer: Term) -> Location:
-    if pointer.op == "this" and reader.frame.this:
-        return reader.frame.this
-    return pointer if pointer.type.kind == "pointer" else reader.terms.pure("cast", (pointer,), pointer_to(UNKNOWN))
-
-
-def object_of(reader: Reader, node: "Node") -> Location:
-    """What stands to the left of `.` or `->`."""
-    argument = node.children[0]
-    return pointee(reader, reader.value(argument)) if node.children[1].type == "->" else reader.location(argument)
-
-
-def _locate_field(reader: Reader, node: "Node") -> Location:
-    return member_at(reader, object_of(reader, node), text_of(node.children[-1]))
 
 
 def _field(reader: Reader, node: "Node") -> Term:
     whole, _, field = node.children[:3]
     if whole.type == "identifier" and is_index(name := text_of(whole)):
         return index(reader, name, text_of(field))
-    return reader.read(_locate_field(reader, node), node)
-
-
-def _locate_element(reader: Reader, node: "Node") -> Location:
-    whole, indexes = node.children
-    address = reader.value(whole)
-    if address.type.kind != "pointer":
-        if location := reader.grammar.element(reader, address, node):
-            return location
-        element = next((item for item in address.type.arguments[:1] if isinstance(item, Type)), UNKNOWN)
-        is_own = address.type.kind == "record" and not address.sources & made_of.INPUT
-        address = reader.terms.new("cast", (address,), pointer_to(element), made_of.LOCAL * is_own)
-    for offset in indexes.named_children:
-        address = reader.terms.pure("+", (address, reader.value(offset)), address.type)
-    return address
+    return reader.read(locate_field(reader, node), node)
 
 
 def _locate_pointee(reader: Reader, node: "Node") -> Location:
@@ -191,7 +48,7 @@ def _name(reader: Reader, node: "Node") -> Term:
     meaning = reader.frame.names.get(node.text or b"")
     if isinstance(meaning, Variable) and not meaning.members and not meaning.address:
         return meaning.value
-    return reader.read(_locate_name(reader, node), node)
+    return reader.read(locate_name(reader, node), node)
 
 
 def operation(reader: Reader, op: str, left: Term, right: Term, count: "Node", *, assigns: bool = False) -> Term:
@@ -414,7 +271,7 @@ def _locate_inner(reader: Reader, node: "Node") -> Location:
 VALUES = {
     "identifier": _name,
     "type_identifier": _name,
-    "number_literal": _number,
+    "number_literal": number_at,
     "true": lambda reader, _: reader.terms.number(1, BOOL),
     "false": lambda reader, _: reader.terms.number(0, BOOL),
     "null": lambda reader, _: reader.terms.number(0, BOOL),
@@ -422,7 +279,7 @@ VALUES = {
     "string_literal": lambda reader, _: reader.terms.number(1, BOOL),
     "concatenated_string": lambda reader, _: reader.terms.number(1, BOOL),
     "field_expression": _field,
-    "subscript_expression": lambda reader, node: reader.read(_locate_element(reader, node), node),
+    "subscript_expression": lambda reader, node: reader.read(locate_element(reader, node), node),
     "qualified_identifier": _stored,
     "pointer_expression": _pointer,
     "binary_expression": _binary,
@@ -441,10 +298,10 @@ VALUES = {
     "comma_expression": _last,
 }
 LOCATIONS = {
-    "identifier": _locate_name,
-    "qualified_identifier": _locate_qualified,
-    "field_expression": _locate_field,
-    "subscript_expression": _locate_element,
+    "identifier": locate_name,
+    "qualified_identifier": locate_qualified,
+    "field_expression": locate_field,
+    "subscript_expression": locate_element,
     "pointer_expression": _locate_pointee,
     "parenthesized_expression": _locate_inner,
 }

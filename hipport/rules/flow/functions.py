@@ -9,9 +9,11 @@ from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to, spelling
 from hipport.rules.flow.declarations import base_type, declared, referred_to, with_deduced
 from hipport.rules.flow.effort import NODE
-from hipport.rules.flow.expressions import constructed, member_at, part, text_of
+from hipport.rules.flow.expressions import constructed
 from hipport.rules.flow.graph import Does
+from hipport.rules.flow.locations import member_at
 from hipport.rules.flow.macros import Expansion
+from hipport.rules.flow.nodes import part, text_of
 from hipport.rules.flow.parsing import Tree, variants
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Closure, Frame, Location, Names, Reader

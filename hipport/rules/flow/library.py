@@ -5,6 +5,7 @@ from functools import lru_cache, reduce
 from typing import TYPE_CHECKING
 
 from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.atomics import atomic, atomic_member
 from hipport.rules.flow.datatypes import (
     BOOL,
     DOUBLE,
@@ -19,7 +20,6 @@ from hipport.rules.flow.datatypes import (
     Type,
     built_in,
     common,
-    pointer_to,
 )
 from hipport.rules.flow.functions import Argument
 from hipport.rules.flow.graph import Does
@@ -83,11 +83,6 @@ _CUB_BLOCK = _words(
     b"BlockReduce BlockScan BlockRadixSort BlockMergeSort BlockExchange BlockHistogram BlockDiscontinuity"
 )
 _CUB_WARP = _words(b"WarpReduce WarpScan WarpMergeSort")
-_ATOMIC_MEMBERS = {
-    **{b"fetch_" + name.lower(): b"atomic" + name for name in b"Add Sub And Or Xor Min Max".split()},
-    **dict.fromkeys((b"exchange", b"store", b"test_and_set", b"clear"), b"atomicExch"),
-    **dict.fromkeys((b"compare_exchange_weak", b"compare_exchange_strong"), b"atomicCAS"),
-}
 
 
 def canonical(name: bytes, scope: bytes) -> bytes:
@@ -241,7 +236,7 @@ def _memory(
             reader.converted(value, type_, item.node if type_.bits == 64 else None)
             for value, item in zip(values[1:], arguments[1:], strict=True)
         ]
-        return _atomic(reader, node, name.partition(b"_")[0], address, operands)
+        return atomic(reader, node, name.partition(b"_")[0], address, operands)
     if name in (b"__ldcg", b"__ldcv"):
         return reader.poll(node, address, type_)
     if name in (b"__ldg", b"__ldca", b"__ldcs", b"__ldlu"):
@@ -262,16 +257,6 @@ def _memory(
                 reader.set(variable, count)
         return reader.terms.number(0)
     return None
-
-
-def _atomic(reader: Reader, node: "Node", name: bytes, address: Term, operands: Sequence[Term]) -> Term:
-    type_ = address.type.element or UNKNOWN
-    type_ = type_._replace(is_volatile=False)
-    if name in (b"atomicAdd", b"atomicOr", b"atomicSub", b"atomicXor") and made_of.plain(operands[0]).number == 0:
-        return reader.poll(node, address, type_)
-    result = reader.poll(node, address, type_, *operands, name=name)
-    reader.add(Does.STORE, node, address, *operands, result, name=name)
-    return result
 
 
 def _grouping(reader: Reader, node: "Node", name: bytes, template: Sequence[bytes], values: list[Term]) -> Term | None:
@@ -345,30 +330,5 @@ def method(reader: Reader, node: "Node", this: Location, name: bytes, arguments:
             next((item for item in type_.arguments if isinstance(item, Type)), UNKNOWN), *values
         )
     if type_.name.startswith(b"atomic") or (type_.kind == "unknown" and name.startswith((b"fetch_", b"compare_ex"))):
-        return _atomic_member(reader, node, this, name, arguments, values)
+        return atomic_member(reader, node, this, name, arguments, values)
     return _group_member(reader, node, whole, name, values) if whole else None
-
-
-def _referent(reference: Term) -> Term:
-    """The address that an `atomic_ref` was made from."""
-    while reference.parts and reference.op != "load":
-        reference = reference.parts[reference.op == "choice"]
-    return reference.parts[0] if reference.parts else reference
-
-
-def _atomic_member(
-    reader: Reader, node: "Node", this: Location, name: bytes, arguments: Sequence[Argument], values: list[Term]
-) -> Term | None:
-    """Of `cuda::atomic` and `atomic_ref`, which fence unless they are told not to."""
-    type_ = next((item for item in reader.type_at(this).arguments if isinstance(item, Type)), INT)
-    address = reader.terms.cast(_referent(this.value) if isinstance(this, Variable) else this, pointer_to(type_))
-    if b"relaxed" not in (node.children[-1].text or b""):
-        reader.add(Does.FENCE, node)
-    if name not in _ATOMIC_MEMBERS:
-        return reader.poll(node, address, type_) if name in (b"load", b"test") else None
-    is_swap = _ATOMIC_MEMBERS[name] == b"atomicCAS" and len(values) > 1
-    result = _atomic(reader, node, _ATOMIC_MEMBERS[name], address, values[: 1 + is_swap] or [reader.terms.number(1)])
-    if is_swap:
-        reader.write(arguments[0].location, result, node)
-        return reader.terms.binary("==", result, values[0])
-    return result

@@ -7,8 +7,9 @@ from hipport.rules.flow import declarations
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import BOOL, UNKNOWN
 from hipport.rules.flow.effort import TERM
-from hipport.rules.flow.expressions import initial_value, part, text_of
+from hipport.rules.flow.expressions import initial_value
 from hipport.rules.flow.graph import Does, Step
+from hipport.rules.flow.nodes import part, text_of
 from hipport.rules.flow.paths import Junction, Variable
 from hipport.rules.flow.reader import Reader
 from hipport.rules.flow.terms import Term
