@@ -101,9 +101,8 @@ def _components(unit: Unit, braces: _Braces) -> Iterator[Finding]:
     width = certain_width(unit, target.type)
     if len(values) >= max(width or 0, 2) or any(b"," in macro.body for macro in replacements(unit, text)):
         return
-    if width and (len(values) > 1 or re.fullmatch(_NUMBER, text)):
-        if width > 1:
-            yield unit.ported(braces.opening, _MESSAGE, unit.insert(values[-1][1], ", 0" * (width - len(values))))
+    if width and width > 1 and (len(values) > 1 or re.fullmatch(_NUMBER, text)):
+        yield unit.ported(braces.opening, _MESSAGE, unit.insert(values[-1][1], ", 0" * (width - len(values))))
         return
     is_vector = bool(vectors_of(unit, target.type))
     if not (is_vector or _is_open(unit, target)) or _is_copy(unit, braces):

@@ -19,7 +19,7 @@ MEANINGFUL = {*COMMON_OPTIONS, "-ffast-math", "-ffinite-math-only", "-pic-is-pie
 
 def device_pass(log):
     """What clang's driver tells the compiler proper about the kernels."""
-    words = shlex.split(re.search(r".* -cc1 -triple amdgcn.*", log)[0])
+    words = shlex.split(re.search(r".* -cc1 -triple amdgcn.*", log)[0].replace(" -D ", " -D"))
     return [word for word in words if word.startswith("-O")][-1], MEANINGFUL.intersection(words)
 
 
