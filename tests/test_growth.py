@@ -104,11 +104,13 @@ def test_each_further_piece_of_input_costs_the_same(name, scanned, monkeypatch, 
         request.getfixturevalue("low_limits")
     sizes = (40, 80, 120) if name in BOUNDED else (3, 6, 9)
     slacks = 1.02, 1.15 if name in BOUNDED else 1.02  # Larger numbers take more bytes. A square would give 1.67.
-    port(FILES[name](3))  # fills the caches
-    costs = []
-    for size in sizes:
+
+    def cost(size):
         scanned.clear()
-        costs.append((calls(port, FILES[name](size)), scanned["bytes"]))
+        return calls(port, FILES[name](size)), scanned["bytes"]
+
+    # The lesser of two, since one run may fill a cache or collect what other tests have left.
+    costs = [min(cost(size), cost(size)) for size in sizes]
     for slack, small, medium, large in zip(slacks, *costs, strict=True):
         assert large - medium <= slack * (medium - small)
 
