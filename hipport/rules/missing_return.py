@@ -63,7 +63,8 @@ def _may_fall_off(unit: Unit, function: Function) -> bool:
     if is_void or not function.qualifiers or function.name.text == b"main":
         return False
     start = code.statements.rfind(b"return", first, last)
-    is_last = start >= 0 and code.before(start).text in b";{}" and code.enclosing(start) == first
+    is_keyword = start >= 0 and code.after(start).text == b"return"
+    is_last = is_keyword and code.before(start).text in b";{}" and code.enclosing(start) == first
     return not is_last or b"#" in code.text[start:last]
 
 

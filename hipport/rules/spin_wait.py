@@ -36,6 +36,7 @@ from hipport.rules.flow.threads import OWN, Threads, groups
 from hipport.rules.flow.waits import Wait, waits
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
 _MOST_STORES = 16
@@ -68,7 +69,9 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
 
 
 def _of_one_thread(unit: Unit) -> set[bytes]:
-    """The kernels that the source launches, and only with one thread in a block."""
+    """The kernels that the source launches only with one thread in a block. A header's may have other launches."""
+    if suffixes.may_be_included(unit.source.path):
+        return set()
     sizes = [
         (item.kernel, unit.code.text[slice(*span)])
         for item in unit.analysis(launches)

@@ -50,7 +50,7 @@ def _hazards(unit: Unit) -> Iterator[Hazard]:
             continue
         (low, high), width = value_range(count, step), _width(value.type)
         is_seen = width <= high <= 2 * width
-        if (low >= 0 and high < width) or (count.number is not None and value.type.kind != "integer" and 0 <= low < 64):
+        if low >= 0 and high < width:
             continue
         message = (
             f"this count {'can' if is_seen else 'may'} reach {width}, and AMD GPUs then shift by its low bits only"

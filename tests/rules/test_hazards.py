@@ -142,3 +142,10 @@ def test_a_header_that_only_the_projects_own_amd_build_includes_is_not_read(tmp_
     kernel = "__global__ void k(int *p) { *p = __shfl_sync(~0u, *p, WARP_SIZE - 1); }\n"
     files = {"amd.h": "#define WARP_SIZE 64\n", "nvidia.h": "#define WARP_SIZE 32\n", "a.cu": choice + kernel}
     assert not [item for item in port_folder(tmp_path, files).findings if item.severity != "note"]
+
+
+def test_a_headers_kernel_may_be_launched_with_more_threads_elsewhere(tmp_path):
+    kernel = "__global__ void add(int *lock) { while (atomicCAS(lock, 0, 1)); __threadfence(); *lock = 0; }\n"
+    header = kernel + "inline void alone(int *lock) { add<<<9, 1>>>(lock); }\n"
+    found = port_folder(tmp_path, {"add.cuh": header}).findings
+    assert [item.rule for item in found if item.severity == "warning"] == ["spin-wait"]
