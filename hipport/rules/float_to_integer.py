@@ -29,7 +29,7 @@ from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.library import is_real_function
 from hipport.rules.flow.macros import Written
-from hipport.rules.flow.ranges import may_be_nan, value_range
+from hipport.rules.flow.ranges import ROUNDINGS, may_be_nan, value_range
 from hipport.rules.flow.templates import is_generic
 from hipport.rules.flow.terms import Term
 from hipport.rules.flow.wrapping import has_other_uses, in_call, may_assign_to_bit_field, unported, where_written
@@ -44,7 +44,6 @@ _REPAIRED = "this conversion is made to give what NVIDIA's does if the value doe
 _ANY = {"real": Type("real", 32), "integer": Type("integer", 64, False)}
 _ALIKE = ((32, 32), (16, 32))
 """The widths, of the value and of the integer, at which the two vendors' instructions agree."""
-_WHOLE = (b"ceil", b"floor", b"trunc", b"round", b"rint", b"nearbyint")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -96,7 +95,7 @@ def _meant_for_reals(_: Unit, flow: Flow) -> set[bytes]:
 
 def _is_alike(value: Term, source: Type, target: Type) -> bool:
     """The compiler may take an integer through a float to another without the float, and so without saturating."""
-    while value.type.kind == "real" and value.parts and (value.op == "cast" or value.name.removesuffix(b"f") in _WHOLE):
+    while value.type.kind == "real" and value.parts and (value.op == "cast" or value.name in ROUNDINGS):
         value = value.parts[0]
     is_folded = value.type.kind == "integer" and not target.is_signed
     return (source.bits, target.bits) in _ALIKE and not is_folded

@@ -25,7 +25,7 @@ from hipport.rules.flow.flows import analysed, flows_of, live_functions, runs_on
 from hipport.rules.flow.functions import gives_reference, head_of
 from hipport.rules.flow.graph import Does, Flow, Step
 from hipport.rules.flow.hazards import Hazard, findings
-from hipport.rules.flow.resolving import declared, fields_of
+from hipport.rules.flow.resolving import declared, fields_of, record_named
 from hipport.rules.flow.wrapping import may_be_read_as_c
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
@@ -121,7 +121,7 @@ def _value(unit: Unit, flow: Flow, step: Step, result: bytes) -> bytes:
 
 def _can_be_made(unit: Unit, record: bytes) -> bool:
     """Whether one of the project's records has a default constructor for the device, or only plain members."""
-    symbol = next((item for item in declared(unit, record) if item.kind == "record"), None)
+    symbol = record_named(unit, record)
     if symbol is None:
         return False
     home = symbol.unit

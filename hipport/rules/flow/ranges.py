@@ -24,7 +24,7 @@ _FIXED: dict[bytes, Range] = {
     **dict.fromkeys((b"__popc", b"__clz", b"__ffs"), (0, 32)),
     **dict.fromkeys((b"__popcll", b"__clzll", b"__ffsll"), (0, 64)),
 }
-_WHOLE: dict[bytes, tuple[Callable[[float], int], Callable[[float], int]]] = {
+ROUNDINGS: dict[bytes, tuple[Callable[[float], int], Callable[[float], int]]] = {
     b"floor": (floor, floor),
     b"ceil": (ceil, ceil),
     b"trunc": (int, int),
@@ -177,8 +177,8 @@ class _Bounder:
         low, high = self.of(term.parts[0]) if term.parts and name else (-inf, inf)
         if name in (b"__ffs", b"__ffsll", b"__clz", b"__clzll") and (low > 0 or high < 0):
             return _FIXED[name][0] + (b"ffs" in name), _FIXED[name][1] - (b"clz" in name)
-        if name in _WHOLE and isfinite(low) and isfinite(high):
-            return _WHOLE[name][0](low), _WHOLE[name][1](high)
+        if name in ROUNDINGS and isfinite(low) and isfinite(high):
+            return ROUNDINGS[name][0](low), ROUNDINGS[name][1](high)
         if name in (b"abs", b"fabs"):
             return max(low, -high, 0), max(-low, high)
         if name == b"sqrt" and low >= 0:

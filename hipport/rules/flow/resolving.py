@@ -30,7 +30,7 @@ def _declared(unit: Unit, name: bytes) -> Sequence[Symbol]:
     return [symbol for group in found for symbol in group[:_MOST_MEANINGS]]
 
 
-def _record(unit: Unit, name: bytes) -> Symbol | None:
+def record_named(unit: Unit, name: bytes) -> Symbol | None:
     return next((item for item in declared(unit, name) if item.kind == "record"), None)
 
 
@@ -166,7 +166,7 @@ def array_of(type_: Type, dimensions: int) -> Type:
 
 def lineage(reader: Reader, record: Type, depth: int = 0) -> Iterator[tuple[Type, Names]]:
     """A record of the project's and its bases, each with the names of its template's parameters."""
-    symbol = reader.unit.analysis_of(_record, record.name)
+    symbol = reader.unit.analysis_of(record_named, record.name)
     if symbol and depth < _DEEPEST:
         names = bound(reader, symbol.parameters, record.arguments, depth)
         yield record, names
@@ -179,7 +179,7 @@ def lineage(reader: Reader, record: Type, depth: int = 0) -> Iterator[tuple[Type
 def ancestry(unit: Unit, name: bytes) -> list[bytes]:
     """The names alone of a record's lineage."""
     found: list[bytes] = []
-    while len(found) < _DEEPEST and (symbol := _record(unit, name)):
+    while len(found) < _DEEPEST and (symbol := record_named(unit, name)):
         found.append(name)
         if not (path := spelling(symbol.text).path):
             break
@@ -238,7 +238,7 @@ def member_names(reader: Reader, record: Type) -> list[bytes]:
     """In the order in which braces set them."""
     if record.element:
         return [b"x", b"y", b"z", b"w"]
-    found = reader.unit.analysis_of(_record, record.name)
+    found = reader.unit.analysis_of(record_named, record.name)
     return found.unit.analysis(fields_of).get(record.name, []) if found and not found.text else []
 
 

@@ -7,7 +7,7 @@ from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import INT, Type, split_list
 from hipport.rules.flow.functions import head_of
 from hipport.rules.flow.reader import Names, Reader
-from hipport.rules.flow.resolving import declared, resolve, template_argument
+from hipport.rules.flow.resolving import declared, record_named, resolve, template_argument
 from hipport.rules.flow.symbols import Callee, Parameter, symbols
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import pattern_for
@@ -57,7 +57,7 @@ def open_names(reader: Reader, callee: Callee) -> tuple[Names, Type]:
     and its name is `open` if it may take others.
     """
     names: Names = {}
-    record = next((item for item in declared(callee.unit, callee.owner) if item.kind == "record"), None)
+    record = record_named(callee.unit, callee.owner)
     outer = record.parameters if record else ()
     own = [item for item in callee.unit.analysis_of(head_of, callee.function).template if item not in outer]
     for name, parameters in ((callee.owner, outer), (callee.function.name.text, own)):
