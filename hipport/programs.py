@@ -28,6 +28,7 @@ class Finished(NamedTuple):
     stdout: bytes = b""
     stderr: bytes = b""
     signal: int = 0
+    timed_out: bool = False
 
     @property
     def text(self) -> str:
@@ -42,14 +43,24 @@ class Finished(NamedTuple):
 
 
 def run(
-    command: Command, *, stdin: bytes = b"", folder: Path | None = None, environment: Environment | None = None
+    command: Command,
+    *,
+    stdin: bytes = b"",
+    folder: Path | None = None,
+    environment: Environment | None = None,
+    seconds: float = 0,
 ) -> Finished:
-    """Run a program on the given input, and collect what it prints."""
-    from subprocess import PIPE
+    """Run a program on the given input, and collect what it prints. It is killed after `seconds`, unless that is 0."""
+    from subprocess import PIPE, TimeoutExpired
 
     with _started(command, folder, environment, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
-        stdout, stderr = process.communicate(stdin)
-    return _finished(process)._replace(stdout=stdout, stderr=stderr)
+        try:
+            (stdout, stderr), timed_out = process.communicate(stdin, seconds or None), False
+        except TimeoutExpired as expired:
+            process.kill()
+            # Reading on would wait for any child that has inherited the pipes.
+            stdout, stderr, timed_out = expired.stdout or b"", expired.stderr or b"", True
+    return _finished(process)._replace(stdout=stdout, stderr=stderr, timed_out=timed_out)
 
 
 def output_of(

@@ -15,7 +15,8 @@ def pytest_addoption(parser):
 
 def pytest_configure():
     """Results must not depend on who runs the tests."""
-    os.environ.pop("HIPPORT_ARCH", None)
+    for name in ("HIPPORT_ARCH", "HSA_OVERRIDE_GFX_VERSION"):
+        os.environ.pop(name, None)
     for role in ("AUTHOR", "COMMITTER"):
         os.environ.update({f"GIT_{role}_NAME": "Test", f"GIT_{role}_EMAIL": "test@example.invalid"})
 

@@ -1,16 +1,18 @@
 """CUDA programs whose output was recorded on an H100, and small inputs on which porting tools are known to fail."""
 
-import math
 import re
 import subprocess
 
 import pytest
 from support import FIXTURES, hipport
 
-PROGRAMS = sorted((FIXTURES / "conformance/programs").glob("*.cu"))
+from hipport.conformance.known import trial_names
+from hipport.conformance.trials import Trials
+from hipport.execution.places import parse_place
+from hipport.settings import Settings
+
 SNIPPETS = sorted((FIXTURES / "conformance/snippets").glob("*.cu"))
 DIRECTIVE = re.compile(r"^// (keep|gone): (.*)$", re.MULTILINE)
-FLOAT = re.compile(r"-?\d\.\d+e[-+]\d+")
 
 
 @pytest.mark.parametrize("source", SNIPPETS, ids=lambda path: path.stem)
@@ -25,11 +27,6 @@ def test_the_filters_output_compiles_with_stock_hipcc(source, rocm, tmp_path):
 
 
 @pytest.mark.parametrize("where", ["cpu:cuda", "cpu:gfx942", "cpu:gfx1100"])
-@pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
-def test_a_program_prints_what_it_printed_on_an_h100(source, where, rocm, nvcc):
-    done = hipport("run", source, "--on", where)
-    assert done.returncode == 0, done.stderr
-    expected = source.with_suffix(".out").read_text()
-    assert FLOAT.sub("float", done.stdout) == FLOAT.sub("float", expected)
-    for got, wanted in zip(FLOAT.findall(done.stdout), FLOAT.findall(expected), strict=True):
-        assert math.isclose(float(got), float(wanted), rel_tol=1e-4)
+@pytest.mark.parametrize("name", trial_names())
+def test_a_program_prints_what_it_printed_on_an_h100(name, where, rocm, nvcc):
+    assert Trials(parse_place(where), Settings(), seconds=600).run_one(name) == ()

@@ -32,9 +32,12 @@ def test_a_wheel_made_from_the_sdist_holds_all_that_the_package_reads(tmp_path):
         wheel.extractall(tmp_path / "site")
     files = (path for path in (REPO / "hipport").rglob("*") if path.is_file() and path.suffix != ".pyc")
     assert [path for path in files if not (tmp_path / "site" / path.relative_to(REPO)).exists()] == []
+    packed = (tmp_path / "site/hipport/conformance/programs").iterdir()
+    assert {path.name for path in packed} == {path.name for path in (REPO / "fixtures/conformance/programs").iterdir()}
 
     env = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     where = "from hipport.database.rows import mappings_dir; print(mappings_dir())"
     found = subprocess.run([sys.executable, "-c", where], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert found.stdout == f"{tmp_path}/site/hipport/mappings\n"
+    assert "warp-vote-any-all" in hipport("doctor", "--list", cwd=tmp_path, env=env).stdout
     assert "hipport::shfl_xor_sync" in hipport(EXAMPLE / "normalise.cu", cwd=tmp_path, env=env).stdout

@@ -22,7 +22,19 @@ LAYERS = [
         "porter",
         "project",
     ),
-    *("toolchain", "driver", "execution", "verify", "report", "api", "pytest_plugin", "cli", "__init__", "__main__"),
+    *(
+        "toolchain",
+        "driver",
+        "execution",
+        "verify",
+        "conformance",
+        "report",
+        "api",
+        "pytest_plugin",
+        "cli",
+        "__init__",
+        "__main__",
+    ),
 ]
 
 

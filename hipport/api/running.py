@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from hipport.api.defaults import AnyPath, listed, settings_for
+from hipport.database.targets import parse_targets
 from hipport.errors import HipportError, system_errors_named
 from hipport.execution.engines import engine_for
-from hipport.execution.places import parse_place
+from hipport.execution.places import Place, parse_place
 from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT, Extras, Program, RunOptions, RunOutcome
 from hipport.settings import Settings
 from hipport.text.findings import Finding
+from hipport.toolchain.targets import require_loadable
 
 
 @system_errors_named()
@@ -19,6 +21,7 @@ def run(
     options: Sequence[str] = (),
     arguments: Sequence[str] = (),
     settings: Settings | None = None,
+    arch: Sequence[str] = (),
     time_limit: float = DEFAULT_TIME_LIMIT,
     jobs: int = 0,
     fill: int = DEFAULT_FILL,
@@ -32,8 +35,10 @@ def run(
 
     `on_built` is called before it starts, with the port's findings and the libraries that hipport stands in for.
     """
-    engine = engine_for(parse_place(on))
-    built = engine.build(program_of(files, options, settings), Extras())
+    place = parse_place(on)
+    engine = engine_for(place)
+    program = program_of(files, options, settings)
+    built = engine.build(program._replace(settings=with_arch(program.settings, arch, [place])), Extras())
     if on_built:
         on_built(built.findings, built.stand_ins)
     how = RunOptions(listed(arguments), capture=capture, time_limit=time_limit, jobs=jobs, fill=fill)
@@ -50,3 +55,13 @@ def program_of(files: Sequence[AnyPath], options: Sequence[str], settings: Setti
                 f"{source}: {'is a folder; name its source files' if source.is_dir() else 'no such file'}"
             )
     return Program(sources, listed(options), settings_for(sources[0], settings))
+
+
+def with_arch(settings: Settings, arch: Sequence[str], places: Sequence[Place]) -> Settings:
+    """With the targets that the caller names for a real AMD GPU."""
+    if not (named := parse_targets(listed(arch))):
+        return settings
+    if Place("amd") not in places:
+        raise HipportError(f"--arch goes with --on amd; an emulated target is named as in --on cpu:{named[0]}")
+    require_loadable(named)
+    return settings._replace(targets=named)

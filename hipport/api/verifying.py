@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 from hipport.api.defaults import AnyPath, listed, settings_for
-from hipport.api.running import program_of
+from hipport.api.running import program_of, with_arch
 from hipport.errors import HipportError, system_errors_named
 from hipport.execution.places import parse_place
 from hipport.execution.program import DEFAULT_TIME_LIMIT, RunOptions
@@ -59,6 +59,7 @@ def record(
     options: Sequence[str] = (),
     arguments: Sequence[str] = (),
     settings: Settings | None = None,
+    arch: Sequence[str] = (),
     capture: bool = True,
     build_arguments: Sequence[str] = (),
     run: str | None = None,
@@ -71,6 +72,7 @@ def record(
     place = parse_place(on) if on else session.default_reference()
     chosen = _options(arguments, recording)
     chosen = chosen.capturing() if capture else chosen
+    settings = with_arch(settings_for(*files[:1], settings=settings), arch, [place])
     if project := _project_of(files, options, settings, build_arguments, run):
         from hipport.verify.projects.session import record_project
 
@@ -90,6 +92,7 @@ def verify(
     arguments: Sequence[str] = (),
     tolerances: Sequence[str] = (),
     settings: Settings | None = None,
+    arch: Sequence[str] = (),
     port: Sequence[AnyPath] | AnyPath = (),
     reference: str | None = None,
     kernels: Sequence[str] = (),
@@ -118,12 +121,13 @@ def verify(
     settings = project.settings if project else program_of(files, options, settings).settings
     places = list(dict.fromkeys(map(parse_place, listed(on)))) or session.default_places(settings)
     where = parse_place(reference) if reference else session.default_reference()
+    settings = with_arch(settings, arch, [where, *places])
     if project:
         from hipport.verify.projects import session as projects
 
         if kernels or spec:
             raise HipportError("--kernel and --spec need the source files; for a folder, choose kernels with --only")
-        project = project._replace(arguments=listed(build_arguments))
+        project = project._replace(arguments=listed(build_arguments), settings=settings)
         theirs = projects.with_port(project, others, listed(port_build_arguments))
         if against is not None:
             return projects.verify_against(Path(against), theirs, places, chosen)

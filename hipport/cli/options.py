@@ -13,6 +13,9 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 arch_option = click.option(
     "--arch", multiple=True, metavar="TARGETS", help="AMD targets, such as gfx942 or gfx942,gfx1100. May be repeated."
 )
+gpu_arch_option = click.option(
+    "--arch", multiple=True, metavar="TARGETS", help="What to build for amd, such as gfx90a:xnack+. Default: the GPU's."
+)
 notes_option = click.option("--notes", is_flag=True, help="Also list each construct that was simply ported.")
 strict_option = click.option("--strict", is_flag=True, help="Exit with 1 if anything is blocked or carries a caveat.")
 system_option = click.option(

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hipport import api
+from hipport.cli.options import gpu_arch_option
 from hipport.cli.program_command import ProgramCommand
 from hipport.cli.recording_options import activity_line, print_hazards, project_options, recording_options
 from hipport.report.verdict_text import describe_place
@@ -15,6 +16,7 @@ from hipport.report.verdict_text import describe_place
 @click.option("--on", metavar="WHERE", help="Where the program runs. Default: nvidia if present, else cpu:cuda.")
 @click.option("-o", "--output", metavar="TRACE", required=True, type=click.Path(path_type=Path), help="Write here.")
 @click.option("--kernel", multiple=True, metavar="NAME", help="The same as --only.")
+@gpu_arch_option
 @project_options
 @recording_options
 @click.pass_context

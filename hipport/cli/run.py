@@ -10,6 +10,7 @@ import click
 
 from hipport import api
 from hipport.cli.common import print_findings
+from hipport.cli.options import gpu_arch_option
 from hipport.cli.program_command import ProgramCommand
 from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT
 
@@ -37,6 +38,7 @@ def _announce(findings: Sequence[api.Finding], stand_ins: Sequence[str]) -> None
     metavar="SECONDS",
     help="For each launch on the CPU; 0 means none.",
 )
+@gpu_arch_option
 @click.option("--jobs", type=click.IntRange(0, 1024), default=0, metavar="N", help="CPU cores to use; all by default.")
 @click.option(
     "--fill",

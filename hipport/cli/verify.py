@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hipport import api
+from hipport.cli.options import gpu_arch_option
 from hipport.cli.program_command import ProgramCommand
 from hipport.cli.recording_options import (
     activity_line,
@@ -45,6 +46,7 @@ _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
     metavar="WHERE",
     help="Where the port runs. May be repeated. Default: amd if present, else the CPU at both wavefront widths.",
 )
+@gpu_arch_option
 @click.option("--against", metavar="TRACE", type=existing_file, help="Replay the launches that `record` saved.")
 @click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Test this kernel alone, on generated inputs.")
 @click.option("--spec", type=_NEW_FILE, help="The TOML file of those inputs. Default: FILE's stem, NAME and .toml.")

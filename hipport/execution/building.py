@@ -60,4 +60,5 @@ def link(
 def describe_build(place: Place, executable: Path, compiled: Sequence[CompiledFile], extras: Extras) -> BuiltProgram:
     device_code = tuple(file.device_code for file in compiled if file.device_code and extras.describe_kernels)
     findings = {str(finding): finding for file in compiled for finding in file.findings}
-    return BuiltProgram(place, executable, device_code, tuple(findings.values()))
+    objects = tuple(file.host_object for file in compiled)
+    return BuiltProgram(place, executable, device_code, tuple(findings.values()), objects=objects)

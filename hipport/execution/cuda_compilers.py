@@ -28,6 +28,7 @@ from hipport.toolchain.commands import (
     together,
 )
 from hipport.toolchain.cuda import Nvcc, require_nvcc
+from hipport.toolchain.gpus import nvidia_identity
 from hipport.toolchain.originals.advice import with_advice
 from hipport.toolchain.originals.arguments import for_installed_toolkit
 
@@ -125,7 +126,8 @@ class CudaCompilers:
 
     def _cached(self, command: Command, source: Path, make: Callable[[Path], list[Path]]) -> Path:
         headers = header_names([source.parent, *map(Path, self._values("-I", "-isystem"))])
-        return cached((command, Path.cwd(), headers), make)
+        card = () if self._place.is_emulated else nvidia_identity()
+        return cached((command, card, Path.cwd(), headers), make)
 
     def _call(self, command: Command, source: Path, output: Path) -> list[Path]:
         """Gives the files that nvcc read."""

@@ -1,6 +1,6 @@
 """Runs a program on a real GPU, with the vendor's own runtime."""
 
-from pathlib import Path
+import os
 
 from hipport.errors import HipportError
 from hipport.execution.building import compile_files, compilers_for, describe_build, link
@@ -8,21 +8,29 @@ from hipport.execution.places import Place
 from hipport.execution.process import run_process
 from hipport.execution.program import BuiltProgram, Extras, Program, RunOptions, RunOutcome
 from hipport.execution.runtime_build import compile_extras
-from hipport.toolchain.targets import installed_targets
+from hipport.toolchain import gpus
+from hipport.toolchain.rocm import find_rocm
+from hipport.toolchain.survey import amd_obstacle
 
 
 def has_gpu(place: Place) -> bool:
-    """Whether this machine has a GPU of the vendor whose code the place runs."""
-    if not place.is_cuda:
-        return bool(installed_targets())
-    # Under WSL the GPU is reached through /dev/dxg, and NVIDIA's driver shows only as a library.
-    return any(Path("/dev").glob("nvidia[0-9]*")) or Path("/usr/lib/wsl/lib/libcuda.so.1").exists()
+    """Whether this machine has a GPU that can run the place's code."""
+    return not missing_for(place)
+
+
+def missing_for(place: Place) -> str:
+    """Why it has none, or nothing."""
+    if not (gpus.has_nvidia_gpu() if place.is_cuda else gpus.installed_targets()):
+        filters = [name for name in gpus.VISIBILITY[-1 if place.is_cuda else 0 :] if name in os.environ]
+        given = f" with {' and '.join(f'{name}={os.environ[name]}' for name in filters)}" if filters else ""
+        return f"no {'NVIDIA' if place.is_cuda else 'AMD'} GPU was found{given}"
+    return "" if place.is_cuda else amd_obstacle(find_rocm())
 
 
 def require_gpu(place: Place) -> None:
-    if not (place.is_emulated or has_gpu(place)):
-        vendor, instead = ("NVIDIA", "cpu:cuda") if place.is_cuda else ("AMD", "cpu:gfx942")
-        raise HipportError(f"no {vendor} GPU was found; --on {instead} emulates one")
+    # Under WSL only the user knows whether the GPU is AMD's.
+    if not (place.is_emulated or has_gpu(place) or (gpus.is_wsl() and not place.is_cuda)):
+        raise HipportError(f"{missing_for(place)}; --on {'cpu:cuda' if place.is_cuda else 'cpu:gfx942'} emulates one")
 
 
 class GpuEngine:

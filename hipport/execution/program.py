@@ -63,6 +63,8 @@ class BuiltProgram(NamedTuple):
     """From porting the sources."""
     stand_ins: tuple[str, ...] = ()
     """Libraries, such as BLAS, whose calls run hipport's code instead of the vendor's."""
+    objects: tuple[Path, ...] = ()
+    """The program's own. They show what it calls, which the executable does not if its runtime is static."""
 
 
 class RunOptions(NamedTuple):
@@ -90,6 +92,8 @@ class RunOptions(NamedTuple):
     """By at most this much."""
     clock_rate: float = 1
     """How fast an emulator's device clock runs."""
+    kill_after: float = 0
+    """Seconds that a captured run may take in all, on any place. 0 means no limit."""
 
 
 class Report(NamedTuple):
@@ -117,6 +121,7 @@ class RunOutcome(NamedTuple):
     reports: tuple[Report, ...] = ()
     signal: int = 0
     """The one that killed the program, if any."""
+    timed_out: bool = False
 
 
 class Engine(Protocol):

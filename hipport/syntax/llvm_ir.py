@@ -19,6 +19,7 @@ _ATTRIBUTE_GROUP = r"(?m)attributes (?<=^attributes )(#\d+) = (.*)$"
 _NAMED_TYPE = rf"(?m)(%(?<=^%){NAME}) = type (.*)$"
 _ALIAS = rf'(?m)@(?<=^@)({NAME}) = [^"\n]*\balias .*@({NAME})$'
 _ATTACHED = r"(, ![\w.]+ !\d+)+$"
+_NOT_EXPORTED = r"(?:internal|private|external|extern_weak|available_externally) "
 _LINKAGE = r"\b(?:weak|weak_odr|internal|private|linkonce|linkonce_odr|hidden|protected) "
 
 
@@ -27,6 +28,8 @@ class Variable:
     name: str
     """As it is written after the `@`, quotes included."""
     space: int
+    is_exported: bool
+    """Whether it is defined here, and has a symbol that others can find."""
     _rest: str
 
     @cached_property
@@ -145,7 +148,7 @@ def parse_module(text: str) -> Module:
     return Module(
         types=dict(re.findall(_NAMED_TYPE, text)),
         variables=[
-            Variable(name, address_space(qualifiers), rest)
+            Variable(name, address_space(qualifiers), not re.match(_NOT_EXPORTED, qualifiers), rest)
             for name, qualifiers, rest in re.findall(_VARIABLE, text)
             if not name.startswith("llvm.")
         ],

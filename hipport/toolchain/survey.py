@@ -1,5 +1,6 @@
 """What this machine has, and what that lets each command do."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -7,9 +8,8 @@ from typing import NamedTuple
 from hipport import programs
 from hipport.database.releases import OLDEST_ROCM, RELEASES
 from hipport.errors import HipportError
-from hipport.toolchain import cuda
+from hipport.toolchain import cuda, gpus
 from hipport.toolchain.rocm import INSTALL_COMMAND, Rocm, cached_root, find_rocm, install_command
-from hipport.toolchain.targets import installed_targets
 
 LIBRARY_HEADERS = {
     "hipBLAS": "hipblas/hipblas.h",
@@ -107,12 +107,24 @@ def _nvcc() -> Part:
 
 
 def _amd_gpu(rocm: Rocm | None) -> Part:
-    targets = ", ".join(installed_targets())
-    if targets and rocm and rocm.is_cached:
-        return Part("AMD GPU", False, f"{targets}, but this ROCm only compiles", "install AMD's own ROCm packages")
+    try:
+        targets = ", ".join(gpus.installed_targets())
+    except HipportError as error:
+        return Part("AMD GPU", False, str(error), f"correct or unset {gpus.OVERRIDE}")
+    if targets and (obstacle := amd_obstacle(rocm)):
+        return Part("AMD GPU", False, f"{targets}, but {obstacle}", obstacle)
     return Part("AMD GPU", bool(targets), targets or "none")
 
 
+def amd_obstacle(rocm: Rocm | None) -> str:
+    """What keeps programs from an AMD GPU that is there, or nothing. Many a laptop has one that was never set up."""
+    if rocm and rocm.is_cached:
+        return "this ROCm only compiles: install AMD's own packages to use the GPU"
+    if not os.access(gpus.KFD_DEVICE, os.R_OK | os.W_OK):
+        return f"{gpus.KFD_DEVICE} cannot be opened: join the group render, or pass it to the container"
+    return ""
+
+
 def _nvidia_gpu() -> Part:
-    count = len(list(Path("/dev").glob("nvidia[0-9]*")))
-    return Part("NVIDIA GPU", bool(count), str(count or "none"))
+    is_there = gpus.has_nvidia_gpu()
+    return Part("NVIDIA GPU", is_there, "found" if is_there else "none")

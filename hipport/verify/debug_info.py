@@ -4,7 +4,8 @@ The compiler has by then resolved every template, typedef and `#if`, and laid ou
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,20 +34,24 @@ class Signature(NamedTuple):
 
 
 class DeviceTypes(NamedTuple):
-    """Both by mangled name."""
+    """All by mangled name."""
 
     kernels: dict[str, Signature]
     variables: dict[str, Layout]
+    exported: Mapping[str, int] = {}
+    """How many modules have such a variable that HIP can be asked for."""
 
 
 def read_types(modules: Iterable[Path]) -> DeviceTypes:
-    types = DeviceTypes({}, {})
+    exported: Counter[str] = Counter()
+    types = DeviceTypes({}, {}, exported)
     for path in modules:
         module = parse_module(path.read_text(errors="replace"))
         info = _DebugInfo(module.metadata)
         for function in module.functions:
             if function.is_kernel and (node := function.debug_node):
                 types.kernels[function.name.strip('"')] = info.signature(node)
+        exported.update(variable.name.strip('"') for variable in module.variables if variable.is_exported)
         for variable in module.variables:
             if variable.space in _LASTING_SPACES and (node := variable.debug_node) and (layout := info.variable(node)):
                 types.variables[variable.name.strip('"').removesuffix(".managed")] = layout

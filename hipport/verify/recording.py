@@ -36,19 +36,32 @@ class Orders(NamedTuple):
 
 @contextmanager
 def recording(
-    kernels: Mapping[str, Kernel], names: Names, place: object, options: Options, orders: Orders
+    kernels: Mapping[str, Kernel],
+    exported: Mapping[str, int],
+    names: Names,
+    place: object,
+    options: Options,
+    orders: Orders,
 ) -> Iterator[Path]:
     """The folder to name in HIPPORT_RECORD."""
     with tempfile.TemporaryDirectory(prefix="hipport-") as name:
         folder = Path(name)
-        write_orders(folder / "orders", kernels, names, options, orders)
+        write_orders(folder / "orders", kernels, exported, names, options, orders)
         orders.prepare(folder)
         with _watching(folder, f"{orders.activity} on {place}", names, options.progress):
             yield folder
 
 
-def write_orders(path: Path, kernels: Mapping[str, Kernel], names: Names, options: Options, orders: Orders) -> None:
-    lines = (" ".join(map(str, row)) + "\n" for row in _rows(kernels, names, options, orders))
+def write_orders(
+    path: Path,
+    kernels: Mapping[str, Kernel],
+    exported: Mapping[str, int],
+    names: Names,
+    options: Options,
+    orders: Orders,
+) -> None:
+    rows = *_rows(kernels, names, options, orders), *(("exported", *each) for each in exported.items())
+    lines = (" ".join(map(str, row)) + "\n" for row in rows)
     path.write_bytes(os.fsencode("".join(lines)))
 
 

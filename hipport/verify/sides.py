@@ -11,7 +11,7 @@ from hipport.execution.building import compile_files, compilers_for
 from hipport.execution.engines import engine_for
 from hipport.execution.gpu import require_gpu
 from hipport.execution.places import Place
-from hipport.execution.program import Extras, Program, RunOutcome
+from hipport.execution.program import Program, RunOutcome
 from hipport.text.findings import Finding
 from hipport.toolchain.commands import core_count, symbols_of
 from hipport.verify.debug_info import DeviceTypes, read_types
@@ -20,11 +20,10 @@ from hipport.verify.log import read_log
 from hipport.verify.names import Names
 from hipport.verify.options import Options
 from hipport.verify.ptx_kernels import read_contents
-from hipport.verify.recording import RECORDER, Orders, recording
+from hipport.verify.recording import Orders, recording
 from hipport.verify.trace import Kernel, Trace
 from hipport.verify.workspace import Workspace
-
-_UNSEEN = re.compile(r"(cu|hip(Ext)?Module)Launch\w*Kernel\w*|cuMemcpy\w*toH\w*|(cu|hip)blasGet(Vector|Matrix)\w*")
+from hipport.verify.wrapping import recorder_for, unseen_calls
 
 
 class Executable(Protocol):
@@ -89,10 +88,10 @@ class ProgramSide:
         self._build = self._engine.build(program, recorder_for(place))
         self.findings, self.stand_ins = self._build.findings, self._build.stand_ins
         self.kernels, self.types = read_kernels(self._build.device_code, place, names)
-        self._gaps = unseen_calls([self._build.executable], place)
+        self._gaps = () if place.is_emulated else unseen_calls(symbols_of(self._build.objects).undefined)
 
     def run(self, options: Options, orders: Orders) -> Run:
-        with recording(self.kernels, self.names, self.place, options, orders) as folder:
+        with recording(self.kernels, self.types.exported, self.names, self.place, options, orders) as folder:
             # `record` runs the program for the user, who keeps its files.
             space = Workspace(options.run.folder or Path.cwd(), [folder]) if orders.is_compared else None
             environment = {
@@ -136,25 +135,6 @@ def read_kernels(device_code: Sequence[Path], place: Place, names: Names) -> tup
         kernels = {name: Kernel(signature.sizes) for name, signature in types.kernels.items()}
     names.learn([*kernels, *types.variables])
     return kernels, types
-
-
-def unseen_calls(binaries: Sequence[Path], place: Place) -> tuple[str, ...]:
-    """The gaps that calls leave which only an emulator shows to the recorder."""
-    called = () if place.is_emulated else symbols_of(binaries, dynamic=True).undefined
-    names = sorted(match[0] for symbol in called if (match := _UNSEEN.match(symbol)))
-    return tuple(f"on a GPU, what {name} does is not recorded" for name in names)
-
-
-def recorder_for(place: Place) -> Extras:
-    return Extras((RECORDER / "recorder.cpp",), _wrap_options(place), True, (RECORDER / "bytes.cpp",))
-
-
-def _wrap_options(place: Place) -> tuple[str, ...]:
-    prefix, foreign = ("cuda", "hip_only.h") if place.is_cuda else ("hip", "cuda_only.h")
-    text = "".join(path.read_text() for path in sorted(RECORDER.iterdir()) if path.name != foreign)
-    public = [prefix + name for name in re.findall(r"^WRAP\((\w+)", text, re.M)]
-    internal = [f"__{prefix}{name}" for name in re.findall(r"^WRAP_INTERNAL\(\w+, (\w+)", text, re.M)]
-    return tuple(f"-Wl,--wrap={name}" for name in (*re.findall(r" __wrap_(\w+)\(", text), *public, *internal))
 
 
 def require_verdict_possible(outcome: RunOutcome, place: Place) -> None:

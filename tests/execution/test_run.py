@@ -4,7 +4,6 @@ import pytest
 from support import hipport, write_files
 
 from hipport.execution import gpu
-from hipport.execution.amd import compilers
 from hipport.execution.places import parse_place
 from hipport.execution.program import Extras, Program
 from hipport.toolchain.commands import symbols_of
@@ -150,7 +149,7 @@ def test_real_gpu_runs_or_is_missed(tmp_path, where, instead):
 @pytest.mark.parametrize(("where", "function"), [("nvidia", "cudaFree"), ("amd", "hipFree")])
 def test_build_for_a_real_gpu_takes_extras(tmp_path, monkeypatch, where, function):
     monkeypatch.setattr(gpu, "has_gpu", lambda place: True)
-    monkeypatch.setattr(compilers, "installed_targets", lambda: ("gfx1100",))
+    monkeypatch.setattr("hipport.toolchain.gpus.installed_targets", lambda: ("gfx1100",))
     files = {
         "a.cu": "__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); return cudaFree(0); }",
         "extra.cpp": 'extern "C" int wrapper(void*) { return 0; }',

@@ -10,7 +10,6 @@ from hipport.compat.headers import FOLDER, INCLUDE_DIR
 from hipport.errors import HipportError
 from hipport.toolchain.hipcc import hipcc_command
 from hipport.toolchain.rocm import FRONTS_MARKER, Rocm, cached_root, find_rocm
-from hipport.toolchain.targets import installed_targets
 
 
 def rocm_at(root, *more):
@@ -36,13 +35,6 @@ def test_version_and_tools(rocm):
     assert rocm.llvm_tool("clang++").is_file()
     with pytest.raises(HipportError, match="hipport toolchain install"):
         rocm.llvm_tool("no-such-tool")
-
-
-def test_installed_targets(tmp_path):
-    versions = (0, 90010, 90402, 90402, 110000)
-    write_files(tmp_path, {f"{node}/properties": f"a 1\ngfx_target_version {v}\n" for node, v in enumerate(versions)})
-    assert installed_targets(tmp_path) == ("gfx90a", "gfx942", "gfx1100")
-    assert installed_targets(tmp_path / "absent") == ()
 
 
 @pytest.mark.parametrize("argument", ["--offload-arch=gfx942;ls", "-DA=1\n2"])

@@ -1,16 +1,10 @@
 """Whole programs: planted bugs are caught and named, and correct ports pass."""
 
-import subprocess
-
 import pytest
 from support import FIXTURES
 
-from hipport.execution.places import parse_place
-from hipport.execution.program import Program
 from hipport.report.verdict_text import verdict_text
-from hipport.verify.names import Names
 from hipport.verify.results import FAILED, INCONCLUSIVE, PASSED
-from hipport.verify.sides import ProgramSide, unseen_calls
 from hipport.verify.tolerances import parse_tolerances
 
 # Scenario: the kernel to blame, the kind of problem, the first wrong value, and whether wave32 is spared.
@@ -160,19 +154,3 @@ def test_the_work_of_a_library_is_checked_through_what_the_host_reads(run_scenar
         "1.5",
     )
     assert "the port copies 132" in verdict_text(run_scenarios("other", "size", **files))
-
-
-@pytest.mark.parametrize("place", ["nvidia", "amd"])
-def test_the_recorder_links_against_the_real_runtime(rocm, nvcc, monkeypatch, place):
-    monkeypatch.setattr("hipport.execution.gpu.has_gpu", lambda _: True)
-    monkeypatch.setattr("hipport.execution.amd.compilers.installed_targets", lambda: ("gfx942",))
-    side = ProgramSide(Program((FIXTURES / "verify/original.cu",)), parse_place(place), Names())
-    assert side.kernels["_Z9incrementPii"].parameter_sizes == (8, 4)
-
-
-def test_on_a_gpu_a_launch_through_the_driver_leaves_a_gap(tmp_path):
-    (tmp_path / "user.c").write_text("int cuLaunchKernel(void); int start(void) { return cuLaunchKernel(); }")
-    subprocess.run(["gcc", "-shared", "-fPIC", "user.c", "-o", "user.so"], cwd=tmp_path, check=True)
-    (gap,) = unseen_calls([tmp_path / "user.so"], parse_place("nvidia"))
-    assert "cuLaunchKernel" in gap
-    assert not unseen_calls([tmp_path / "user.so"], parse_place("cpu:cuda"))

@@ -32,7 +32,7 @@ from hipport.toolchain.commands import (
 )
 from hipport.toolchain.openmp import with_host_openmp
 from hipport.toolchain.rocm import require_rocm
-from hipport.toolchain.targets import installed_targets
+from hipport.toolchain.targets import targets_for_gpu
 
 _OPTIMISATION = (
     # hipcc's own pipeline, but with everything inlined and vectors split, which leaves fewer forms to retarget.
@@ -45,14 +45,17 @@ _LATIN_1 = "latin-1"  # Keeps every byte of a path or a string.
 
 class HipCompilers:
     def __init__(self, place: Place, program: Program, *, describe_kernels: bool) -> None:
-        self._targets = (place.target,) if place.is_emulated else installed_targets()
+        given = translate(program.options)
+        self._targets = (
+            (place.target,) if place.is_emulated else targets_for_gpu(given.targets or program.settings.targets)
+        )
         self._facts = target(self._targets[0])
         self._rocm = require_rocm()
         self._clang = self._rocm.llvm_tool("clang++")
         self._place = place
         self._program = program._replace(settings=program.settings._replace(targets=self._targets))
         self._describe_kernels = describe_kernels
-        self._call = translate(program.options)._replace(targets=())
+        self._call = given._replace(targets=())
         refuse_impossible(self._call)
 
     @property

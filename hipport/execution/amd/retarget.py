@@ -141,12 +141,13 @@ def _tables(
             f"i32 {frames[kernel.name].static_bytes}, i32 {bounds[1] if bounds else 0}"
         )
     variable_rows = [
-        f"{name_of(variable.name)}, ptr {_own(variable.name)}, i64 {layout_of(variable.type, module.types).size}"
+        f"{name_of(variable.name)}, ptr {_own(variable.name)}, i64 {layout_of(variable.type, module.types).size}, "
+        f"i8 {int(not variable.is_exported)}"
         for variable in module.variables
         if variable.space != SHARED and variable.initializer
     ]
     yield _array("hipport_kernels", "ptr, ptr, ptr, i32, i32, i32", kernel_rows)
-    yield _array("hipport_variables", "ptr, ptr, i64", variable_rows)
+    yield _array("hipport_variables", "ptr, ptr, i64, i8", variable_rows)
     fields = f"ptr @hipport_kernels, i64 {len(kernel_rows)}, ptr @hipport_variables, i64 {len(variable_rows)}"
     yield f"@{symbol} = constant {{ ptr, i64, ptr, i64 }} {{ {fields} }}"
 

@@ -32,7 +32,7 @@ from hipport.text.suffixes import is_host_source
 from hipport.toolchain.build_cache import kept_folder
 from hipport.toolchain.commands import core_count
 from hipport.toolchain.rocm import Rocm
-from hipport.toolchain.targets import installed_targets
+from hipport.toolchain.targets import targets_for_gpu
 
 _FAILURE = r"(?i) error[: ]|undefined reference|\*\*\*"
 _SHOWN_LINES = 40
@@ -57,7 +57,9 @@ class ProjectBuild:
         self._project, self._root = project, project.folder.resolve()
         self._system = system_for(project.folder, None, project.arguments)
         self.toolkit = toolkit_for(place, project.settings)
-        self._targets = () if place.is_cuda else (place.target,) if place.is_emulated else installed_targets()
+        self._targets = (
+            () if place.is_cuda else (place.target,) if place.is_emulated else targets_for_gpu(project.settings.targets)
+        )
         settings = project.settings._replace(targets=self._targets or project.settings.targets)
         self.variables = {**self.toolkit.variables, VARIABLE: str(folder), "GPU_TARGETS": " ".join(self._targets)}
         """For the build, and for commands that ask it whether all is up to date."""

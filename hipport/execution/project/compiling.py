@@ -16,6 +16,7 @@ from hipport.nvcc.arguments import Argument
 from hipport.programs import Environment
 from hipport.toolchain.build_cache import cached
 from hipport.toolchain.commands import header_names
+from hipport.toolchain.gpus import nvidia_identity
 
 AHEAD_VARIABLE = "HIPPORT_COMPILE_AHEAD"
 """With it, a front only fills the cache."""
@@ -112,7 +113,9 @@ class CompilerCall(ABC):
             return [*map(Path, unit.reads), *self.site.compilers.values(), *Path(__file__).parent.glob("*.py")]
 
         headers = header_names([source.parent, *map(Path, self.values("-I", "-isystem"))])
-        key = self.real, self.site.place, options, source, Path.cwd(), headers
+        site = self.site
+        card = nvidia_identity() if site.place.engine == "nvidia" else site.settings.targets
+        key = self.real, site.place, card, options, source, Path.cwd(), headers
         return load_unit(cached(key, make).name)
 
     def _write_rule(self, unit: Unit) -> None:

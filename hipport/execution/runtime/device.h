@@ -35,6 +35,7 @@ struct Variable {
   const char* name;
   void* address;
   size_t size;
+  bool is_unexported = false;  // AMD's code object would have no symbol for it.
 };
 
 struct Module {

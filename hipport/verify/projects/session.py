@@ -15,10 +15,10 @@ from hipport.verify.pairing import candidates
 from hipport.verify.projects.side import Loaded, ProjectSide, file_name
 from hipport.verify.recording import Orders
 from hipport.verify.results import PlaceResult, Verdict
-from hipport.verify.sides import recorder_for
 from hipport.verify.tally import KernelTally, Tally
 from hipport.verify.trace import Launch, Trace
 from hipport.verify.trace_file import open_trace
+from hipport.verify.wrapping import recorder_for
 
 
 def with_port(project: Project, given: Sequence[Path], arguments: tuple[str, ...]) -> Project:

@@ -17,6 +17,7 @@ from hipport.execution.project.binaries import MARK, Binary
 from hipport.execution.project.building import ProjectBuild
 from hipport.execution.project.units import load_unit
 from hipport.toolchain.cache import cache_dir
+from hipport.toolchain.commands import symbols_of
 from hipport.verify.log import read_log
 from hipport.verify.names import Names
 from hipport.verify.options import Options
@@ -24,9 +25,10 @@ from hipport.verify.projects import ctest
 from hipport.verify.projects.processes import Started, started_in
 from hipport.verify.projects.watching import unrecorded, watch_library
 from hipport.verify.recording import Orders, recording, write_orders
-from hipport.verify.sides import Process, Run, read_kernels, require_verdict_possible, unseen_calls
+from hipport.verify.sides import Process, Run, read_kernels, require_verdict_possible
 from hipport.verify.trace import Trace
 from hipport.verify.workspace import Workspace
+from hipport.verify.wrapping import unseen_calls
 
 _SHELL = Path("/bin/sh")
 _CANNOT_START = (126, 127)
@@ -46,7 +48,7 @@ class Loaded:
         programs = [str(each.path) for each in self.binaries if each.is_program]
         command = programs[:1] or [sys.executable, "-I", "-S", "-c", _REPLAY, str(self._side.runtime)]
         libraries = b"".join(os.fsencode(each.path) + b"\0" for each in self.binaries if not each.is_program)
-        with recording(self.kernels, self.names, self.place, options, orders) as folder:
+        with recording(self.kernels, self.types.exported, self.names, self.place, options, orders) as folder:
             (folder / "plan.libraries").write_bytes(libraries)
             outcome = self._side.start(command, options, {"HIPPORT_RECORD": str(folder)})
             blank = Trace(str(self.place), self.kernels, ())
@@ -63,7 +65,8 @@ class ProjectSide:
         self._build, self._command = build, command
         self.place, self.names, self.runtime = build.site.place, names, build.site.runtime
         self._gaps, self._watch = tuple(_make(build, options)), watch_library()
-        self._gaps += unseen_calls([each.path for each in build.binaries], self.place)
+        if not self.place.is_emulated:
+            self._gaps += unseen_calls(symbols_of([each.path for each in build.binaries], dynamic=True).undefined)
         self.findings = build.findings
         self.stand_ins = tuple(dict.fromkeys(name for binary in build.binaries for name in binary.stand_ins))
         self._binaries = {binary.name: binary for binary in build.binaries}
@@ -89,10 +92,10 @@ class ProjectSide:
         build, site = self._build, self._build.site
         command = " ".join([build.in_copy(self.choose_command()), *map(shlex.quote, options.run.arguments)])
         logs = ctest.log_folders(site.tree)
-        with recording(self.kernels, self.names, self.place, options, orders) as folder:
+        with recording(self.kernels, {}, self.names, self.place, options, orders) as folder:
             for each in self.executables:
-                if any(self.kernels[symbol] != kernel for symbol, kernel in each.kernels.items()):
-                    write_orders(folder / f"{MARK}{each.binaries[0].name}", each.kernels, self.names, options, orders)
+                own = folder / f"{MARK}{each.binaries[0].name}"
+                write_orders(own, each.kernels, each.types.exported, self.names, options, orders)
             space = Workspace(build.run_folder, [folder, site.escapes, *logs])
             variables = {**space.environment, "HIPPORT_RECORD": str(folder)}
             outcome = self.start([str(_SHELL), "-c", command], options, variables)

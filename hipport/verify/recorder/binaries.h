@@ -21,7 +21,7 @@ extern "C" [[noreturn]] void hipport_replay() {
 extern "C" void hipport_binary_loaded(const char* mark, bool is_program) {
   Process::own().add_binary(mark);
   if (!std::getenv("HIPPORT_RECORD")) return;
-  // Two programs may have different kernels of one name.
+  // Two programs may have different kernels or variables of one name.
   Orders::amend(run_folder() + "/" + mark);
   if (is_program && std::ifstream(run_folder() + "/plan")) hipport_replay();
 }

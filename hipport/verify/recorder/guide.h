@@ -46,7 +46,7 @@ class Guide {
     pages_->load(patch.mask, mask.data(), patch.size);
     const bool is_read = copy(own.data(), address, patch.size) == kSuccess;
     copy_masked(own.data(), given.data(), mask.data(), patch.size);
-    if (!is_read || copy(address, own.data(), patch.size) != kSuccess) {
+    if (!is_read || write_device(address, own.data(), patch.size) != kSuccess) {
       fail("cannot write device memory", "the runtime refused");
     }
   }

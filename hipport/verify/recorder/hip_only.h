@@ -17,6 +17,10 @@ WRAP(HostMalloc, void** start, size_t size, unsigned flags) {
   return allocated(REAL(HostMalloc)(start, size, flags), start, size, Kind::pinned);
 }
 
+WRAP(ExtMallocWithFlags, void** start, size_t size, unsigned flags) {
+  return allocated(REAL(ExtMallocWithFlags)(start, size, flags), start, size);
+}
+
 WRAP(MemcpyWithStream, void* to, const void* from, size_t size, GPU(MemcpyKind) kind, Stream stream) {
   const Error error = REAL(MemcpyWithStream)(landing(to, size), from, size, kind, stream);
   return copied(error, {to}, {from}, {size}, stream);
@@ -27,27 +31,11 @@ WRAP(MemcpyDtoH, void* to, hipDeviceptr_t from, size_t size) {
   return copied(error, {to}, {from}, {size});
 }
 
-WRAP(Memcpy_spt, void* to, const void* from, size_t size, hipMemcpyKind direction) {
-  const Error error = REAL(Memcpy_spt)(landing(to, size), from, size, direction);
-  return copied(error, {to}, {from}, {size});
-}
-
-WRAP(MemcpyAsync_spt, void* to, const void* from, size_t size, hipMemcpyKind direction, Stream stream) {
-  const Error error = REAL(MemcpyAsync_spt)(landing(to, size), from, size, direction, stream);
-  return copied(error, {to}, {from}, {size}, stream);
-}
-
-WRAP(GraphLaunch_spt, hipGraphExec_t graph, Stream stream) { return launch_graph(REAL(GraphLaunch_spt), graph, stream); }
-
 WRAP(GetDevicePropertiesR0600, hipDeviceProp_t* out, int device) {
   return answered(REAL(GetDevicePropertiesR0600)(out, device), out);
 }
 
 WRAP(HostFree, void* start) { return REAL(HostFree)(released(start)); }
-
-WRAP(LaunchKernel_spt, const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, Stream stream) {
-  return launch(REAL(LaunchKernel_spt), false, function, grid, block, arguments, shared, stream);
-}
 
 }  // namespace hipport::recorder
 

@@ -21,34 +21,40 @@ inline void* landing(void* to, size_t size) {
   return to;
 }
 
-inline Error count_capture(Error error, int change) {
-  if (!is_emulated() && (error == kSuccess || change < 0)) Locked()->captures += change;
+// No other thread may wait for the device between the real call and the count.
+inline Error begin_capture(const std::function<Error()>& begin) {
+  Locked session;
+  const Error error = begin();
+  session->captures += error == kSuccess;
   return error;
+}
+
+// A capture that has gone wrong ends too. Other errors mean that there was none to end.
+inline Error ended_capture(Error error) {
+  Locked session;
+  const bool has_failed = error == GPU(ErrorStreamCaptureInvalidated) || error == GPU(ErrorStreamCaptureUnjoined);
+  if ((error == kSuccess || has_failed) && session->captures) --session->captures;
+  return error;
+}
+
+// The stream that the per-thread form of a call works on. HIP takes the legacy one for the default there too.
+inline Stream per_thread(Stream stream) {
+  return !stream || CUDA_OR_HIP(false, stream == hipStreamLegacy) ? GPU(StreamPerThread) : stream;
 }
 
 // Work on such a stream is not done now, but whenever its graph is launched.
 inline bool is_captured(Stream stream) {
   GPU(StreamCaptureStatus) status;
-  // On a GPU, asking about the null stream can be an error of its own.
-  if (!stream && !is_emulated()) return false;
-  return GPU(StreamIsCapturing)(stream, &status) == kSuccess && status != GPU(StreamCaptureStatusNone);
+  // The legacy stream is never captured, and asking about it can be an error of its own.
+  return stream && GPU(StreamIsCapturing)(stream, &status) == kSuccess && status != GPU(StreamCaptureStatusNone);
 }
 
 inline Error launch(const Launch& launch, Stream stream, const std::function<Error()>& start) {
   return is_captured(stream) ? start() : Locked()->launch(launch, start);
 }
 
-template <typename Real, typename Function>
-Error launch(Real real, bool is_cooperative, Function function, dim3 grid, dim3 block, void** arguments, size_t shared,
-             Stream stream) {
-  return launch({function, grid, block, arguments, shared, is_cooperative}, stream,
-                [&] { return real(function, grid, block, arguments, shared, stream); });
-}
-
 // An emulator shows the work of a graph piece by piece. A GPU does not.
-template <typename Real>
-Error launch_graph(Real real, GPU(GraphExec_t) graph, Stream stream) {
-  const auto start = [&] { return real(graph, stream); };
+inline Error launch_graph(Stream stream, const std::function<Error()>& start) {
   return is_emulated() || is_captured(stream) ? start() : Locked()->skip("graph", "graph", start);
 }
 
@@ -71,6 +77,7 @@ inline Error copied_symbol(Error error, void* to, const void* symbol, size_t siz
                            Stream stream = nullptr) {
   void* start = nullptr;
   if (error != kSuccess || GPU(GetSymbolAddress)(&start, symbol) != kSuccess) return error;
+  Locked()->registry.vouch_for(symbol);
   return copied(error, {to}, {static_cast<char*>(start) + offset}, {size}, stream);
 }
 

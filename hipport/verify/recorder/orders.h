@@ -20,6 +20,7 @@ struct Orders {
 
   std::map<std::string, Kernel> kernels;  // Those to record.
   std::map<std::string, std::string> answers;  // To give in place of the device's, by property.
+  std::map<std::string, size_t> exported;  // How many of HIP's code objects export a variable of each name.
   uint64_t max_launches = 0, stop_after = 0, last_launch = 0, max_bytes = 0, seconds = 0;
   bool wants_results = false, zeroes_memory = false, has_fixed_seeds = false;
   double clock_rate = 1;
@@ -44,6 +45,7 @@ struct Orders {
       if (word == "limits") file >> max_launches >> stop_after >> last_launch >> max_bytes >> seconds;
       if (word == "run") file >> wants_results >> zeroes_memory >> has_fixed_seeds >> clock_rate;
       if (word == "answer" && file >> name) std::getline(file.ignore(), answers[name]);
+      if (size_t count; word == "exported" && file >> name >> count) exported[name] += count;
       if (size_t count; word == "kernel" && file >> name && file >> kernels[name].is_library) {
         file >> kernels[name].is_awaited >> count;
         kernels[name].parameter_sizes.resize(count);

@@ -1,6 +1,8 @@
 // The recorder's entry points. The linker's --wrap option sends the program's calls of the runtime here, so one
-// recorder serves both vendors, real or emulated, and a static runtime too. recording.py takes the names to wrap from
+// recorder serves both vendors, real or emulated, and a static runtime too. wrapping.py takes the names to wrap from
 // the definitions here.
+#include <algorithm>
+
 #include "answers.h"
 #include "binaries.h"
 #include "clocks.h"
@@ -54,14 +56,6 @@ WRAP(MallocManaged, void** start, size_t size, unsigned flags) {
   return allocated(REAL(MallocManaged)(start, size, flags), start, size, Kind::managed);
 }
 
-WRAP(MallocAsync, void** start, size_t size, Stream stream) {
-  return allocated(REAL(MallocAsync)(start, size, stream), start, size);
-}
-
-WRAP(MallocFromPoolAsync, void** start, size_t size, GPU(MemPool_t) pool, Stream stream) {
-  return allocated(REAL(MallocFromPoolAsync)(start, size, pool, stream), start, size);
-}
-
 WRAP(MallocPitch, void** start, size_t* pitch, size_t width, size_t height) {
   const Error error = REAL(MallocPitch)(start, pitch, width, height);
   return error == kSuccess ? allocated(error, start, *pitch * height) : error;
@@ -84,8 +78,13 @@ WRAP(HostRegister, void* start, size_t size, unsigned flags) {
   return allocated(REAL(HostRegister)(start, size, flags), &start, size, Kind::registered);
 }
 
+WRAP(HostGetDevicePointer, void** on_device, void* on_host, unsigned flags) {
+  const Error error = REAL(HostGetDevicePointer)(on_device, on_host, flags);
+  if (error == kSuccess) Locked()->registry.add_alias(*on_device, on_host);
+  return error;
+}
+
 WRAP(Free, void* start) { return REAL(Free)(released(start)); }
-WRAP(FreeAsync, void* start, Stream stream) { return REAL(FreeAsync)(released(start), stream); }
 WRAP(FreeHost, void* start) { return REAL(FreeHost)(released(start)); }
 WRAP(HostUnregister, void* start) { return REAL(HostUnregister)(released(start)); }
 
@@ -94,68 +93,21 @@ WRAP(DeviceReset, void) {
   return REAL(DeviceReset)();
 }
 
-// ---- Copies ----
+// ---- Calls on streams ----
 
-using Direction = GPU(MemcpyKind);
+// As a program with the legacy default stream names them.
+#define SYNC(name) name
+#define ASYNC(name) name
+#define MEANT(stream) stream
+#include "stream_calls.h"
+#undef SYNC
+#undef ASYNC
+#undef MEANT
 
-WRAP(Memcpy, void* to, const void* from, size_t size, Direction direction) {
-  const Error error = REAL(Memcpy)(landing(to, size), from, size, direction);
-  return copied(error, {to}, {from}, {size});
-}
-
-WRAP(MemcpyAsync, void* to, const void* from, size_t size, Direction direction, Stream stream) {
-  const Error error = REAL(MemcpyAsync)(landing(to, size), from, size, direction, stream);
-  return copied(error, {to}, {from}, {size}, stream);
-}
-
-WRAP(Memcpy2D, void* to, size_t to_pitch, const void* from, size_t pitch, size_t width, size_t height,
-     Direction direction) {
-  const Error error = REAL(Memcpy2D)(to, to_pitch, from, pitch, width, height, direction);
-  return copied(error, {to, to_pitch}, {from, pitch}, {width, height});
-}
-
-WRAP(Memcpy2DAsync, void* to, size_t to_pitch, const void* from, size_t pitch, size_t width, size_t height,
-     Direction direction, Stream stream) {
-  const Error error = REAL(Memcpy2DAsync)(to, to_pitch, from, pitch, width, height, direction, stream);
-  return copied(error, {to, to_pitch}, {from, pitch}, {width, height}, stream);
-}
-
-WRAP(Memcpy3D, const GPU(Memcpy3DParms)* call) { return copied(REAL(Memcpy3D)(call), call); }
-
-WRAP(Memcpy3DAsync, const GPU(Memcpy3DParms)* call, Stream stream) {
-  return copied(REAL(Memcpy3DAsync)(call, stream), call, stream);
-}
-
-WRAP(MemcpyFromSymbol, void* to, const void* symbol, size_t size, size_t offset, Direction direction) {
-  const Error error = REAL(MemcpyFromSymbol)(landing(to, size), symbol, size, offset, direction);
-  return copied_symbol(error, to, symbol, size, offset);
-}
-
-WRAP(MemcpyFromSymbolAsync, void* to, const void* symbol, size_t size, size_t offset, Direction direction,
-     Stream stream) {
-  const Error error = REAL(MemcpyFromSymbolAsync)(landing(to, size), symbol, size, offset, direction, stream);
-  return copied_symbol(error, to, symbol, size, offset, stream);
-}
-
-// ---- Launches ----
-
-WRAP(LaunchKernel, const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, Stream stream) {
-  return launch(REAL(LaunchKernel), false, function, grid, block, arguments, shared, stream);
-}
-
-WRAP(LaunchCooperativeKernel, const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
-     Stream stream) {
-  return launch(REAL(LaunchCooperativeKernel), true, function, grid, block, arguments, shared, stream);
-}
-
-WRAP(GraphLaunch, GPU(GraphExec_t) graph, Stream stream) { return launch_graph(REAL(GraphLaunch), graph, stream); }
-
-WRAP(StreamBeginCapture, Stream stream, GPU(StreamCaptureMode) mode) {
-  return count_capture(REAL(StreamBeginCapture)(stream, mode), 1);
-}
-
-WRAP(StreamEndCapture, Stream stream, GPU(Graph_t)* graph) {
-  return count_capture(REAL(StreamEndCapture)(stream, graph), -1);
-}
+// As one names them that has a default stream for each thread.
+#define SYNC(name) CUDA_OR_HIP(name##_ptds, name##_spt)
+#define ASYNC(name) CUDA_OR_HIP(name##_ptsz, name##_spt)
+#define MEANT(stream) per_thread(stream)
+#include "stream_calls.h"
 
 }  // namespace hipport::recorder

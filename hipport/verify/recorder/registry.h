@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "bytes.h"
+#include "orders.h"
 #include "vendor.h"
 
 namespace hipport::recorder {
@@ -43,7 +44,13 @@ class Registry {
 
   // `symbol` is the host's shadow of the variable, or for a managed one the host's pointer to it.
   void add_variable(const void* symbol, const char* name, size_t size, bool is_managed) {
-    if (size) variables_.push_back({{next_id_++, 0, size, name, Kind::variable}, symbol, is_managed});
+    if (size) variables_.push_back({{next_id_++, 0, size, name, Kind::variable}, symbol, is_managed, is_managed});
+    ++registrations_[name];
+  }
+
+  // A call of the program's has found the variable.
+  void vouch_for(const void* symbol) {
+    for (Variable& variable : variables_) variable.is_known_to_exist |= variable.symbol == symbol;
   }
 
   const Memory* add_allocation(const void* start, size_t size, Kind kind) {
@@ -51,12 +58,27 @@ class Registry {
     return address && size ? &(allocations_[address] = {next_id_++, address, size, "", kind}) : nullptr;
   }
 
-  void remove_allocation(const void* start) { allocations_.erase(reinterpret_cast<uintptr_t>(start)); }
+  // Kernels may know registered memory by another address than the host does. On AMD's cards they usually do.
+  void add_alias(const void* on_device, const void* on_host) {
+    const Memory* memory = allocation_at(reinterpret_cast<uintptr_t>(on_host));
+    if (!memory || memory->kind != Kind::registered || on_device == on_host) return;
+    Memory alias = *memory;
+    alias.address += reinterpret_cast<uintptr_t>(on_device) - reinterpret_cast<uintptr_t>(on_host);
+    allocations_[alias.address] = alias;
+    aliases_.emplace(memory->address, alias.address);
+  }
+
+  void remove_allocation(const void* start) {
+    const auto address = reinterpret_cast<uintptr_t>(start);
+    allocations_.erase(address);
+    while (const auto alias = aliases_.extract(address)) allocations_.erase(alias.mapped());
+  }
 
   std::vector<Memory> take_allocations() {
     std::vector<Memory> taken;
     for (const auto& [address, memory] : allocations_) taken.push_back(memory);
     allocations_.clear();
+    aliases_.clear();
     return taken;
   }
 
@@ -102,7 +124,9 @@ class Registry {
   std::vector<Memory> variables() {
     std::vector<Memory> found;
     for (auto variable = variables_.begin(); variable != variables_.end();) {
-      if (void* address = locate(*variable)) {
+      if (!is_safe_to_ask_for(*variable)) {
+        ++variable;
+      } else if (void* address = locate(*variable)) {
         found.push_back(variable->memory);
         found.back().address = reinterpret_cast<uintptr_t>(address);
         ++variable;
@@ -117,8 +141,17 @@ class Registry {
   struct Variable {
     Memory memory;
     const void* symbol;
-    bool is_managed;
+    bool is_managed, is_known_to_exist;
   };
+
+  // clang registers a static variable that has a constructor, and exports it only if host code uses it. HIP aborts when
+  // it is asked for one that is not exported. Of several files' variables with one name, that could be any.
+  bool is_safe_to_ask_for(const Variable& variable) const {
+    if (CUDA_OR_HIP(true, variable.is_known_to_exist)) return true;
+    const auto& exported = Orders::given().exported;
+    const auto count = exported.find(variable.memory.name);
+    return count != exported.end() && count->second >= registrations_.at(count->first);
+  }
 
   static void* locate(const Variable& variable) {
     if (variable.is_managed) return *static_cast<void* const*>(variable.symbol);
@@ -131,7 +164,9 @@ class Registry {
 
   uint64_t next_id_ = 0;
   std::map<uintptr_t, Memory> allocations_;
+  std::multimap<uintptr_t, uintptr_t> aliases_;  // By the host's address.
   std::vector<Variable> variables_;
+  std::map<std::string, size_t> registrations_;
 };
 
 }  // namespace hipport::recorder

@@ -42,8 +42,6 @@ class Replay {
     char* address = nullptr;  // Null for an argument, and for a variable that this program does not register.
   };
 
-  static constexpr size_t kSharedBytesWithoutOptIn = 48 * 1024;
-
   static void check(Error error, const char* what) {
     if (error != kSuccess) fail(what, GPU(GetErrorName)(error));
   }
@@ -104,8 +102,8 @@ class Replay {
       if (each.address) check(copy(each.address, each.bytes.data(), each.bytes.size()), "cannot write device memory");
     }
     const void* kernel = find_kernel(name);
-    if (shared_bytes > kSharedBytesWithoutOptIn) {
-      // If the device has too little, the launch says so.
+    if (shared_bytes) {
+      // Static shared memory counts towards what needs no asking. If the device has too little, the launch says so.
       static_cast<void>(GPU(FuncSetAttribute)(kernel, GPU(FuncAttributeMaxDynamicSharedMemorySize), shared_bytes));
     }
     const Error started = is_cooperative

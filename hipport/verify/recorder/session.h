@@ -13,7 +13,6 @@
 #include "destinations.h"
 #include "events.h"
 #include "guide.h"
-#include "observer.h"
 #include "selection.h"
 
 namespace hipport::recorder {
@@ -32,14 +31,13 @@ struct Launch {
 constexpr uint16_t kFreshPattern = 0xFFF9;  // As FRESH_PATTERN in trace.py.
 
 inline uint64_t own_thread() { return gettid() == getpid() ? 0 : gettid(); }
-inline bool is_emulated() { return &cpu::hipport_cpu_observer != nullptr; }
 inline std::atomic<int> running_launches{0};
 inline std::atomic<int64_t> first_launch_date{0};  // In nanoseconds, by the real clock.
 
 class Session {
  public:
   Registry registry;
-  int captures = 0;  // Streams that a real GPU is capturing into a graph. Synchronising would break the capture.
+  int captures = 0;  // Streams that are being captured into a graph. Waiting for the device would invalidate it.
 
   // Never destroyed, because static destructors of the program still free device memory.
   static Session& instance() {
@@ -57,7 +55,6 @@ class Session {
 
   // `start` makes the real call.
   Error launch(const Launch& launch, const std::function<Error()>& start) {
-    watch_exit();
     const std::string& name = registry.kernels[launch.function];
     if (!orders_.kernels.count(name)) return skip(name, "not-chosen", start);
     const std::vector<std::string_view> arguments = arguments_of(name, launch);
@@ -68,13 +65,13 @@ class Session {
       case Selection::Choice::only_run: return skip(name, orders_.max_launches ? "launch-limit" : "enough", start);
       case Selection::Choice::record: break;
     }
-    if (captures) return skip(name, "graph", start);
+    if (is_out_of_reach()) return skip(name, "graph", start);
     if (is_full()) return skip(name, "size-limit", start);
-    if (GPU(DeviceSynchronize)() != kSuccess) return skip(name, "earlier-error", start);
+    if (wait() != kSuccess) return skip(name, "earlier-error", start);
     const std::vector<Memory> reached = log_start(event, arguments);
     const Error started = run(start);
     // After a refused launch no other call may follow: in HIP 6 it would clear the error that the program asks for.
-    const Error ended = started == kSuccess ? GPU(DeviceSynchronize)() : started;
+    const Error ended = started == kSuccess ? wait() : started;
     log_end(ended, reached);
     if (ended == kSuccess) guide_.follow(name, reached);
     return started;
@@ -86,14 +83,14 @@ class Session {
   }
 
   void allocated(void* start, size_t size, Kind kind) {
-    watch_exit();
+    note_use();
     const Memory* memory = registry.add_allocation(start, size, kind);
     if (!memory) return;
     events_.log(event("allocation").number("id", memory->id).number("size", size).number("host", memory->is_host()));
     // A stream-ordered allocation may not exist yet, and other streams must not overtake the filling.
     const bool needs_fill = orders_.zeroes_memory || orders_.has_fixed_seeds || is_emulated();
-    if (!needs_fill || kind == Kind::registered || captures) return;
-    if (is_emulated() || GPU(DeviceSynchronize)() == kSuccess) {
+    if (!needs_fill || kind == Kind::registered || is_out_of_reach()) return;
+    if (is_emulated() || wait() == kSuccess) {
       fill(static_cast<char*>(start), size, orders_.zeroes_memory ? 0 : kFreshPattern);
     }
   }
@@ -110,7 +107,8 @@ class Session {
       // The program may have freed such memory without telling the runtime.
       if (memory.kind != Kind::registered) log_remains(memory);
     }
-    if (orders_.wants_results && is_settled()) {
+    // After a reset CUDA's variables are as new, and its managed ones are gone until the next use.
+    if (std::exchange(is_in_use_, false) && orders_.wants_results && is_settled()) {
       for (const Memory& variable : registry.variables()) log_remains(variable);
     }
   }
@@ -167,26 +165,26 @@ class Session {
     const std::vector<uint16_t> block(std::min<size_t>(size / 2 + 1, 1 << 20), pattern);
     for (size_t done = 0; done < size; done += 2 * block.size()) {
       const size_t length = std::min(size - done, 2 * block.size());
-      if (is_emulated()) {
-        std::memcpy(start + done, block.data(), length);
-      } else if (copy(start + done, block.data(), length) != kSuccess) {
+      if (write_device(start + done, block.data(), length) != kSuccess) {
         fail("cannot fill fresh memory", "the runtime refused");
       }
     }
   }
 
-  static Error run(const std::function<Error()>& start) {
+  Error run(const std::function<Error()>& start) {
     if (timespec now; !first_launch_date && timespec_get(&now, TIME_UTC)) {
       first_launch_date = now.tv_sec * 1'000'000'000 + now.tv_nsec;
     }
     ++running_launches;
     const Error error = start();
     --running_launches;
+    note_use();
     return error;
   }
 
-  // Not before the runtime is up, so that the handler runs before the runtime's own.
-  void watch_exit() {
+  // Only after a real call: the runtime is then up, and the handler runs before the runtime's own.
+  void note_use() {
+    is_in_use_ = true;
     if (std::exchange(watches_exit_, true)) return;
     std::atexit([] {
       std::lock_guard guard(instance().mutex_);
@@ -202,12 +200,16 @@ class Session {
     std::_Exit(0);
   }
 
+  // An emulator has done all that it was given, so its memory can be read during a capture too.
+  bool is_out_of_reach() const { return captures && !is_emulated(); }
+  Error wait() const { return captures ? kSuccess : GPU(DeviceSynchronize)(); }
+
   bool is_full() const { return events_.stored_bytes() > orders_.max_bytes; }
 
   // Whether memory can be read and stored now. If not, a result goes unseen, and the log says why.
   bool is_settled() {
-    const char* obstacle = captures ? "graph" : is_full() ? "size-limit" : nullptr;
-    if (!obstacle && GPU(DeviceSynchronize)() != kSuccess) obstacle = "earlier-error";
+    const char* obstacle = is_out_of_reach() ? "graph" : is_full() ? "size-limit" : nullptr;
+    if (!obstacle && wait() != kSuccess) obstacle = "earlier-error";
     if (obstacle) events_.log(event("unseen").text("reason", obstacle));
     return !obstacle;
   }
@@ -272,7 +274,7 @@ class Session {
     events_.log(event("end").text("error", "").json("after", json_list(reached, contents)));
   }
 
-  // The result is valid until the next call. An emulator's device memory is the host's.
+  // The result is valid until the next call.
   std::string_view read(const void* address, size_t size) {
     if (is_emulated()) return {static_cast<const char*>(address), size};
     if (staging_.size() < size) staging_.resize(size);
@@ -291,7 +293,7 @@ class Session {
   std::map<uint64_t, std::string> destinations_by_thread_;
   std::set<std::string> answered_;
   std::string staging_;
-  bool watches_exit_ = false;
+  bool watches_exit_ = false, is_in_use_ = false;
 };
 
 // The session, held against the program's other threads for as long as this object lives.

@@ -4,19 +4,23 @@
 
 #ifdef HIPPORT_HIP
 #include <hip/hip_runtime_api.h>
-#define GPU(name) hip##name
-#define WRAPPER(name) __wrap_hip##name
-#define REAL(name) __real_hip##name
-#define INTERNAL_WRAPPER(name) __wrap___hip##name
-#define INTERNAL_REAL(name) __real___hip##name
+#define VENDORS(prefix, name) prefix##hip##name
+#define CUDA_OR_HIP(cuda, hip) hip
 #else
 #include <cuda_runtime_api.h>
-#define GPU(name) cuda##name
-#define WRAPPER(name) __wrap_cuda##name
-#define REAL(name) __real_cuda##name
-#define INTERNAL_WRAPPER(name) __wrap___cuda##name
-#define INTERNAL_REAL(name) __real___cuda##name
+#define VENDORS(prefix, name) prefix##cuda##name
+#define CUDA_OR_HIP(cuda, hip) cuda
 #endif
+
+#include <cstring>
+
+#include "observer.h"
+
+#define GPU(name) VENDORS(, name)
+#define WRAPPER(name) VENDORS(__wrap_, name)
+#define REAL(name) VENDORS(__real_, name)
+#define INTERNAL_WRAPPER(name) VENDORS(__wrap___, name)
+#define INTERNAL_REAL(name) VENDORS(__real___, name)
 
 // Starts the definition of a wrapper. The real function is weak because no release has them all, and a wrapper runs
 // only if the program calls its function, which then exists.
@@ -35,8 +39,20 @@ using Error = GPU(Error_t);
 using Stream = GPU(Stream_t);
 constexpr Error kSuccess = GPU(Success);
 
-// Copies in any direction without being recorded.
-inline Error copy(void* to, const void* from, size_t size) { return REAL(Memcpy)(to, from, size, GPU(MemcpyDefault)); }
+inline bool is_emulated() { return &cpu::hipport_cpu_observer != nullptr; }
+
+// Copies in any direction without being recorded. An emulator's device memory is the host's.
+inline Error copy(void* to, const void* from, size_t size) {
+  if (!is_emulated()) return REAL(Memcpy)(to, from, size, GPU(MemcpyDefault));
+  std::memcpy(to, from, size);
+  return kSuccess;
+}
+
+// CUDA returns from a copy to the device before the bytes have landed, and a non-blocking stream would overtake them.
+inline Error write_device(void* to, const void* from, size_t size) {
+  const Error error = copy(to, from, size);
+  return error != kSuccess || is_emulated() ? error : GPU(DeviceSynchronize)();
+}
 
 }  // namespace hipport::recorder
 

@@ -47,7 +47,7 @@ Error copy_async(Box to, Box from, Extent extent, Direction direction, Stream st
 }
 
 Error copy(Box to, Box from, Extent extent, Direction direction) {
-  flush_device_output();
+  if (Error error = wait_for_legacy_stream()) return error;
   return copy_async(to, from, extent, direction, nullptr);
 }
 
@@ -188,8 +188,9 @@ Error GPU(GraphAddMemsetNode)(NodeHandle* node, GraphHandle graph, const NodeHan
 
 #ifdef HIPPORT_HIP
 
-Error hipMemcpyWithStream(void* to, const void* from, size_t size, Direction direction, Stream) {
-  return copy({to}, {from}, {size}, direction);
+Error hipMemcpyWithStream(void* to, const void* from, size_t size, Direction direction, Stream stream) {
+  flush_device_output();
+  return copy_async({to}, {from}, {size}, direction, stream);
 }
 
 Error hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t size) {

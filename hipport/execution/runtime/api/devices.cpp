@@ -139,7 +139,7 @@ Error GPU(SetDevice)(int device) { return check_device(device); }
 Error GPU(ChooseDevice)(int* device, const Properties*) { return give(device, 0); }
 Error GPU(DeviceCanAccessPeer)(int* can, int, int) { return give(can, false); }
 Error GPU(DeviceEnablePeerAccess)(int, unsigned) { return failure(GPU(ErrorInvalidDevice)); }
-Error GPU(DeviceSynchronize)() { return synchronize(); }
+Error GPU(DeviceSynchronize)() { return wait_for_device(); }
 Error GPU(RuntimeGetVersion)(int* version) { return give(version, kRuntimeVersion); }
 Error GPU(DriverGetVersion)(int* version) { return give(version, kRuntimeVersion); }
 Error GPU(SetDeviceFlags)(unsigned flags) { return give(&device_flags, flags); }

@@ -27,6 +27,7 @@ struct Graph {
 
   std::vector<Node> nodes;
   GraphHandle captured_as = nullptr;  // A program may add nodes of its own while a stream captures it.
+  bool is_invalidated = false;        // By a call that is not allowed while it is captured.
 };
 
 // A node is described by the call that would do the same on a stream.

@@ -1,6 +1,8 @@
 #ifndef HIPPORT_CPU_API_HANDLES_H
 #define HIPPORT_CPU_API_HANDLES_H
 
+#include <unistd.h>
+
 #include <map>
 #include <mutex>
 
@@ -27,7 +29,7 @@ class Handles {
   State* find(const void* handle) {
     std::lock_guard<std::mutex> lock(mutex_);
     auto number = reinterpret_cast<uintptr_t>(handle);
-    if (State::kHasDefaults && number <= kLastDefault) return &states_[number];
+    if (State::kHasDefaults && number <= kLastDefault) return &states_[default_key(number)];
     auto found = states_.find(number);
     return found == states_.end() ? nullptr : &found->second;
   }
@@ -46,6 +48,11 @@ class Handles {
 
  private:
   static constexpr uintptr_t kLastDefault = 2, kFirstHandle = 16;  // The default streams have the lowest numbers.
+  static constexpr uintptr_t kLegacy = 1;
+
+  // Null counts as the thread's own stream, since the two forms of a call are one function here.
+  static uintptr_t default_key(uintptr_t number) { return number == kLegacy ? number : uintptr_t(gettid()) << 40; }
+
   std::mutex mutex_;
   std::map<uintptr_t, State> states_;
   uintptr_t next_ = kFirstHandle;

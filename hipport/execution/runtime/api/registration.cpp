@@ -1,4 +1,6 @@
 // The calls with which compiled host code announces its kernels and variables.
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <string>
@@ -48,7 +50,13 @@ Function* find_function(const void* host_address) {
 
 const Variable* find_variable(const void* host_address) {
   auto found = registry<const Variable*>().find(host_address);
-  return found == registry<const Variable*>().end() ? nullptr : found->second;
+  if (found == registry<const Variable*>().end()) return nullptr;
+  if (found->second->is_unexported) {
+    // HIP's own words and deed.
+    std::fprintf(stderr, "Cannot create GlobalVar Obj for symbol: %s\n", found->second->name);
+    std::abort();
+  }
+  return found->second;
 }
 
 std::vector<const void*> functions_named(const std::string& name) {
@@ -63,7 +71,7 @@ std::vector<const void*> variables_named(const std::string& name) {
   std::vector<const void*> found;
   for (const auto& [address, variable] : registry<const Variable*>()) {
     // A managed variable is listed under its own address as well.
-    if (variable->name == name && address != variable->address) found.push_back(address);
+    if (variable->name == name && address != variable->address && !variable->is_unexported) found.push_back(address);
   }
   return found;
 }

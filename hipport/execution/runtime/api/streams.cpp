@@ -4,6 +4,7 @@
 
 #include "api/graph.h"
 #include "api/handles.h"
+#include "core/report.h"
 
 namespace hipport::cpu {
 namespace {
@@ -40,6 +41,29 @@ constexpr uintptr_t kLegacyStream = 1;  // Null names it too.
 
 Error refuse_capture() { return failure(GPU(ErrorStreamCaptureUnsupported)); }
 
+// Waits for the streams that `is_awaited` picks.
+template <class Picks>
+Error wait_for(Picks is_awaited, Error refusal) {
+  bool meets_capture = false;
+  Streams::all().for_each([&](StreamState& state) {
+    if (state.capture && is_awaited(state)) meets_capture = state.capture->is_invalidated = true;
+  });
+  if (!meets_capture) return synchronize();
+  warn({}, "call-refused", "a wait or a synchronous copy during a stream's capture invalidates the graph");
+  return failure(refusal);
+}
+
+Error wait_for_stream(Stream stream) {
+  return with<StreamState>(stream, [](StreamState& awaited) {
+    return wait_for([&](StreamState& state) { return &state == &awaited; }, GPU(ErrorStreamCaptureUnsupported));
+  });
+}
+
+GPU(StreamCaptureStatus) status_of(const StreamState& state) {
+  if (!state.capture) return GPU(StreamCaptureStatusNone);
+  return state.capture->is_invalidated ? GPU(StreamCaptureStatusInvalidated) : GPU(StreamCaptureStatusActive);
+}
+
 Error begin_capture(Stream stream) {
   return with<StreamState>(stream, [](StreamState& state) {
     if (state.capture) return failure(GPU(ErrorIllegalState));
@@ -64,7 +88,7 @@ Error capture_info(Stream stream, GPU(StreamCaptureStatus)* status, unsigned lon
     if (graph) *graph = state.capture->captured_as;
     if (dependencies) *dependencies = &last;
     if (count) *count = !nodes.empty();
-    return give(status, GPU(StreamCaptureStatusActive));
+    return give(status, status_of(state));
   });
 }
 
@@ -83,10 +107,12 @@ Error update_capture(Stream stream, const NodeHandle* dependencies, size_t count
 
 Error submit(Stream stream, Work work) {
   return with<StreamState>(stream, [&](StreamState& state) {
-    if (state.capture) {
-      state.capture->add(std::move(work));
-    } else {
+    if (!state.capture) {
       work();
+    } else if (state.capture->is_invalidated) {
+      return failure(GPU(ErrorStreamCaptureInvalidated));
+    } else {
+      state.capture->add(std::move(work));
     }
     return kSuccess;
   });
@@ -104,6 +130,16 @@ Error capture_call(const Call& call, Work* work) {
 bool is_capturing(Stream stream) {
   StreamState* state = Streams::all().find(stream);
   return state && state->capture;
+}
+
+Error wait_for_device() {
+  return wait_for([](StreamState&) { return true; }, GPU(ErrorStreamCaptureUnsupported));
+}
+
+// CUDA lets non-blocking streams be. HIP does not.
+Error wait_for_legacy_stream() {
+  return wait_for([](StreamState& state) { return kIsHip || !(state.flags & GPU(StreamNonBlocking)); },
+                  GPU(ErrorStreamCaptureImplicit));
 }
 
 extern "C" {
@@ -124,13 +160,8 @@ Error GPU(StreamGetPriority)(Stream stream, int* priority) {
   return with<StreamState>(stream, [&](StreamState& state) { return give(priority, state.priority); });
 }
 
-Error GPU(StreamSynchronize)(Stream stream) {
-  return with<StreamState>(stream, [](StreamState&) { return synchronize(); });
-}
-
-Error GPU(StreamQuery)(Stream stream) {
-  return with<StreamState>(stream, [](StreamState&) { return kSuccess; });
-}
+Error GPU(StreamSynchronize)(Stream stream) { return wait_for_stream(stream); }
+Error GPU(StreamQuery)(Stream stream) { return wait_for_stream(stream); }
 
 Error GPU(StreamWaitEvent)(Stream stream, Event event, unsigned) {
   return with<EventState>(event, [&](EventState& awaited) {
@@ -194,12 +225,14 @@ Error GPU(StreamEndCapture)(Stream stream, GPU(Graph_t)* graph) {
     Streams::all().for_each([&](StreamState& joined) {
       if (joined.capture == captured) joined.capture.reset();
     });
-    return give(graph, captured->captured_as);
+    if (!captured->is_invalidated) return give(graph, captured->captured_as);
+    if (graph) *graph = nullptr;
+    return failure(GPU(ErrorStreamCaptureInvalidated));
   });
 }
 
 Error GPU(StreamIsCapturing)(Stream stream, GPU(StreamCaptureStatus)* status) {
-  return give(status, is_capturing(stream) ? GPU(StreamCaptureStatusActive) : GPU(StreamCaptureStatusNone));
+  return with<StreamState>(stream, [&](StreamState& state) { return give(status, status_of(state)); });
 }
 
 #if CUDART_VERSION >= 13000

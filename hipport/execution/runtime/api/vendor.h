@@ -57,6 +57,11 @@ Error give(Out* out, Value value) {
 Error submit(Stream stream, Work work);
 bool is_capturing(Stream stream);
 
+// A wait cannot be captured. It fails, and invalidates the captures that it would have waited for.
+Error wait_for_device();
+// As a synchronous copy does first.
+Error wait_for_legacy_stream();
+
 // What the host can observe of waiting for the device.
 inline Error synchronize() {
   flush_device_output();

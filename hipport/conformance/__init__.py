@@ -1,0 +1,1 @@
+"""Known programs on a GPU or an emulator, for `hipport doctor --test`."""
