@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hipport.api.filtering import port_code
     from hipport.api.porting import as_patch, port, port_to_branch, write_copy, write_in_place
     from hipport.api.running import run
+    from hipport.api.testing import SelfTest, self_test
     from hipport.api.verifying import Recording, record, verify
     from hipport.driver.build.runner import BuildOutcome
     from hipport.errors import BuildError, HipportError
@@ -54,6 +55,7 @@ __all__ = [
     "Repairs",
     "Report",
     "RunOutcome",
+    "SelfTest",
     "Settings",
     "Severity",
     "Source",
@@ -68,6 +70,7 @@ __all__ = [
     "port_to_branch",
     "record",
     "run",
+    "self_test",
     "settings_for",
     "verify",
     "write_baseline",
@@ -83,6 +86,7 @@ _HOMES = {
     "api.filtering": "port_code",
     "api.porting": "as_patch port port_to_branch write_copy write_in_place",
     "api.running": "run",
+    "api.testing": "SelfTest self_test",
     "api.verifying": "Recording record verify",
     "driver.build.runner": "BuildOutcome",
     "errors": "BuildError HipportError",

@@ -72,7 +72,7 @@ def record(
     place = parse_place(on) if on else session.default_reference()
     chosen = _options(arguments, recording)
     chosen = chosen.capturing() if capture else chosen
-    settings = with_arch(settings_for(*files[:1], settings=settings), arch, [place])
+    settings = with_arch(settings_for(files[0] if files else ".", settings), arch, [place])
     if project := _project_of(files, options, settings, build_arguments, run):
         from hipport.verify.projects.session import record_project
 

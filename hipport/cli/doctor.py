@@ -7,6 +7,7 @@ from importlib.metadata import version
 import click
 from click.core import ParameterSource
 
+from hipport import api
 from hipport.cli.options import gpu_arch_option
 from hipport.conformance.known import DEFAULT_SECONDS, trial_names
 from hipport.toolchain.survey import USES, survey
@@ -53,12 +54,11 @@ def command(
 
 
 def _test(on: Sequence[str], only: Sequence[str], arch: Sequence[str], timeout: float, jobs: int | None) -> bool:
-    from hipport.api.testing import self_test
     from hipport.cli.recording_options import activity_line
     from hipport.report.conformance_text import conformance_text
 
     with activity_line() as progress:
-        result = self_test(on=on, only=only, arch=arch, timeout=timeout, jobs=jobs, progress=progress)
+        result = api.self_test(on=on, only=only, arch=arch, timeout=timeout, jobs=jobs, progress=progress)
     click.echo(conformance_text(result.machine, result.places).encode(errors="replace"), nl=False)
     return result.passed
 

@@ -8,8 +8,13 @@ int main() {
   int count = 0, runtime = 0, driver = 0;
   cudaError_t error = cudaGetDeviceCount(&count);
   if (error == cudaSuccess) error = cudaGetDeviceProperties(&device, 0);
+#ifdef __HIP__  // The port of CUDA's calls would give the release of CUDA that it stands for.
+  if (error == cudaSuccess) error = hipRuntimeGetVersion(&runtime);
+  if (error == cudaSuccess) error = hipDriverGetVersion(&driver);
+#else
   if (error == cudaSuccess) error = cudaRuntimeGetVersion(&runtime);
   if (error == cudaSuccess) error = cudaDriverGetVersion(&driver);
+#endif
   if (error != cudaSuccess) {
     std::fprintf(stderr, "%s\n", cudaGetErrorString(error));
     return 1;
@@ -19,6 +24,6 @@ int main() {
 #else
   std::printf("%s, sm_%d%d", device.name, device.major, device.minor);
 #endif
-  std::printf(", %d multiprocessors; 1 of %d; runtime %d, driver %d\n", device.multiProcessorCount, count, runtime,
+  std::printf(", %d multiprocessors; devices %d, runtime %d, driver %d\n", device.multiProcessorCount, count, runtime,
               driver);
 }

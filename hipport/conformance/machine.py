@@ -39,7 +39,7 @@ def _steering() -> Iterator[str]:
 def anonymous(text: str) -> str:
     """With each path cut to its last part, and without the names of the user, the host and the cards."""
     text = text.replace(str(Path.home()) + "/", "/")  # It may hold spaces, at which a path seems to end.
-    text = re.sub(r"(?<![\w/])(?:\.*/[^\s/:'\"]+)+/(?=[^\s/])", ".../", text)
+    text = re.sub(r"(?:\.*/[^\s/:'\"]+)+/(?=[^\s/])", ".../", text)
     text = re.sub(r"\b(GPU|MIG)-[0-9a-fA-F-]{4,}", r"\1-...", text)
     names = {Path.home().name: "USER", platform.node(): "HOST"}
     with suppress(KeyError, OSError):  # A container may run as a user that has no name.

@@ -81,14 +81,11 @@ class Trials:
             if name == RECORDER:
                 return self._try_recorder()
             source = programs_dir() / f"{name}.cu"
-            return self.judge(source, source.with_suffix(".out").read_text())
+            return self._compared(self._run(source), source.with_suffix(".out").read_text())
         except BuildError as error:
             return _build_failure(error)
         except HipportError as error:
             return (str(error),)
-
-    def judge(self, source: Path, expected: str) -> Failure:
-        return self._compared(self._run(source), expected)
 
     def _run(self, source: Path) -> RunOutcome:
         engine = engine_for(self._place)
