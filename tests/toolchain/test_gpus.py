@@ -92,7 +92,7 @@ def test_an_arch_that_cannot_apply_is_refused(cards, tmp_path, where, message):
 
 def test_the_overriding_target_reaches_the_code_object(rocm, cards, tmp_path, monkeypatch):
     monkeypatch.setenv(gpus.OVERRIDE, "10.3.0")
-    source = write_files(tmp_path, {"a.hip": "__attribute__((global)) void f();\nint g;"}) / "a.hip"
+    source = write_files(tmp_path, {"a.hip": "__attribute__((device)) int g;"}) / "a.hip"
     program = Program((source,), settings=api.settings_for(source))
     (compiled,) = compile_files(compilers_for(Place("amd"), program, Extras()), program)
     assert b"amdhsa--gfx1030" in compiled.host_object.read_bytes()
