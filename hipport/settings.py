@@ -27,6 +27,8 @@ class Settings(NamedTuple):
     """The NVIDIA GPU generation whose `#if` branches the port takes."""
     own_hip: str = "keep"
     """Whether to "keep" the project's own HIP branches, or to "ignore" them and port the CUDA ones."""
+    both: bool = False
+    """The port still builds for NVIDIA: sources keep CUDA's spelling, and the build files gain a switch."""
 
     @property
     def effective_targets(self) -> tuple[str, ...]:
