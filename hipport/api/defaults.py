@@ -21,6 +21,7 @@ def settings_for(
     arch: Sequence[str] = (),
     exclude: Sequence[str] = (),
     own_hip: str | None = None,
+    both: bool = False,
 ) -> Settings:
     """The given settings, or else those found above a path, with their targets settled.
 
@@ -28,7 +29,7 @@ def settings_for(
     """
     named = parse_targets(listed(arch)) or parse_targets(listed(settings.targets) if settings else ())
     settings = settings or load_settings(Path(path))
-    settings = settings._replace(own_hip=own_hip_choice(own_hip or settings.own_hip))
+    settings = settings._replace(own_hip=own_hip_choice(own_hip or settings.own_hip), both=both or settings.both)
     targets = named or default_targets(settings)
     return settings._replace(targets=targets, exclude=(*listed(settings.exclude), *listed(exclude)))
 

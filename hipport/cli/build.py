@@ -6,7 +6,7 @@ import click
 
 from hipport import api
 from hipport.cli.common import announce_default_target, copy_lines, print_findings, progress_line
-from hipport.cli.options import arch_option, notes_option, own_hip_option, system_option
+from hipport.cli.options import arch_option, both_option, notes_option, own_hip_option, system_option
 from hipport.driver.build.diagnostics import shown
 from hipport.driver.build.hipify import HIPIFY_MODES
 from hipport.report.summary import section, summarize
@@ -19,6 +19,7 @@ _MOST_PRODUCTS = _MOST_ERRORS = 10
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.argument("arguments", nargs=-1, metavar="[-- ARGS]")
 @click.option("-o", "--output", required=True, metavar="DIR", type=click.Path(path_type=Path), help="Build in DIR.")
+@both_option
 @arch_option
 @click.option(
     "--hipify",
@@ -35,6 +36,7 @@ def command(
     path: Path,
     arguments: tuple[str, ...],
     output: Path,
+    both: bool,
     arch: tuple[str, ...],
     hipify: str,
     system: str | None,
@@ -46,7 +48,7 @@ def command(
     A file is compiled by hipcc, and ARGS are nvcc's or hipcc's options. A folder is built by its own Make or CMake,
     and ARGS are that program's targets and options.
     """
-    settings = api.settings_for(path, arch=arch, own_hip=own_hip)
+    settings = api.settings_for(path, arch=arch, own_hip=own_hip, both=both)
     if not settings.targets:
         announce_default_target()
 

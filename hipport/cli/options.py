@@ -45,6 +45,9 @@ def compile_options(command: _Command) -> _Command:
     return command
 
 
+both_option = click.option(
+    "--both", is_flag=True, help="Keep CUDA's spelling and the NVIDIA build, and add a switch for AMD."
+)
 own_hip_option = click.option(
     "--own-hip",
     type=click.Choice(OWN_HIP_CHOICES),

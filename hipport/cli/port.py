@@ -14,7 +14,7 @@ from hipport.cli.common import (
     repair_lines,
     some_of,
 )
-from hipport.cli.options import arch_option, compile_options, notes_option, own_hip_option, strict_option
+from hipport.cli.options import arch_option, both_option, compile_options, notes_option, own_hip_option, strict_option
 from hipport.cli.plain_port import conclude, to_folder
 from hipport.project.in_place import BACKUP_SUFFIX
 from hipport.report.summary import counted
@@ -27,6 +27,7 @@ from hipport.report.summary import counted
 @click.option("--branch", metavar="NAME", help="Commit the port of HEAD to a git branch, keeping your commits there.")
 @click.option("--diff", is_flag=True, help="Print the port as a patch, and change nothing.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave files as they are. May be repeated.")
+@both_option
 @arch_option
 @own_hip_option
 @notes_option
@@ -42,6 +43,7 @@ def command(
     branch: str | None,
     diff: bool,
     exclude: tuple[str, ...],
+    both: bool,
     arch: tuple[str, ...],
     own_hip: str | None,
     notes: bool,
@@ -51,7 +53,7 @@ def command(
     """Port a project with its build files, or a file with the headers that it reaches."""
     if [output is not None, in_place, branch is not None, diff].count(True) != 1:
         raise click.UsageError("say where the port goes with one of -o DIR, --in-place, --branch NAME and --diff")
-    settings = api.settings_for(path, arch=arch, exclude=exclude, own_hip=own_hip)
+    settings = api.settings_for(path, arch=arch, exclude=exclude, own_hip=own_hip, both=both)
     failed = False
     if branch is not None:
         result = api.port_to_branch(path, branch, settings=settings, notes=notes, progress=progress_line(), **compiling)

@@ -14,6 +14,8 @@ FOLDER = "hipport_compat"
 """The helpers' folder, in this package and at the root of a ported tree."""
 CUDA_FOLDER = f"{FOLDER}/cuda"
 """In a port for both vendors, the headers that bear CUDA's file names."""
+BOTH_FOLDER = f"{FOLDER}/both"
+"""What those headers share."""
 INCLUDE_DIR = Path(__file__).parent
 """On the include path, this makes `<hipport_compat/NAME>` resolve."""
 RUNTIME = "<hip/hip_runtime.h>"

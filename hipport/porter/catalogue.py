@@ -43,12 +43,30 @@ becomes
 hipport port . -o ../project-hip
 ```
 """
+_STALE_PORT = """A port for both vendors that its sources have outgrown.
+
+The headers in `hipport_compat/` map just the names that the project used when they were written, and the AMD side of
+each guard follows from NVIDIA's. After a change that uses another name of CUDA's, or edits guarded lines, the AMD build
+may fail, or run the old code. `check` ports the tree in memory, and reports each file that would change:
+
+```sh
+hipport check        # hipport_compat/both/macros.h:1:1: error: lacks cudaMemset; ... [stale-port]
+```
+
+becomes
+
+```sh
+hipport port . --both --in-place
+```
+
+Another release of hipport may write other helpers, so pin one in CI.
+"""
 
 
 def rule_pages() -> dict[str, str]:
     pages = {rule.name: rule.page for rule in all_rules()} | {rule.name: rule.page for rule in dispatch.RULES}
     pages |= {repair.name: repair.page for repair in REPAIRS}
-    others = {"other-backend": _OTHER_BACKEND, "outside-tree": _OUTSIDE_TREE}
+    others = {"other-backend": _OTHER_BACKEND, "outside-tree": _OUTSIDE_TREE, "stale-port": _STALE_PORT}
     return pages | others | {compile_errors.RULE: compile_errors.__doc__}
 
 

@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
+from hipport.syntax.amd_guards import guards_of
 from hipport.text.source import STDIN, Source
 
 _LONGEST_ALIGNED = 1000
@@ -30,9 +31,9 @@ def offset_of(ported: Source, line: int, column: int) -> int | None:
 
 
 def users_position(original: Source, ported: Source, offset: int) -> tuple[int, int]:
-    """The line and the column in the original. A source's port adds lines only ahead of its code."""
+    """The line and the column in the original."""
     line, column = ported.position(offset)
-    old_line = max(line - (line_count(ported) - line_count(original)), 1)
+    old_line = _old_line(original, ported, line)
     old, new = original.data[slice(*original.line_span(old_line))], ported.data[slice(*ported.line_span(line))]
     if old != new and len(new) <= _LONGEST_ALIGNED:
         blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
@@ -41,9 +42,22 @@ def users_position(original: Source, ported: Source, offset: int) -> tuple[int, 
     return old_line, min(column, max(len(old), 1))
 
 
+def _old_line(original: Source, ported: Source, line: int) -> int:
+    """A plain port adds lines only ahead of the code. AMD's side of a guard stands for NVIDIA's."""
+    if not (guards := guards_of(ported)):
+        return max(line - (line_count(ported) - line_count(original)), 1)
+    index = next((line - 1 - item.amd.start + item.nvidia.start for item in guards if line - 1 in item.amd), line - 1)
+    blocks = SequenceMatcher(None, original.data.splitlines(), ported.data.splitlines()).get_opcodes()
+    olds = (at + min(index - start, max(stop - at - 1, 0)) for _, at, stop, start, end in blocks if index < end)
+    return min(next(olds, 0) + 1, line_count(original))
+
+
 def shown_line(source: Source, line: int) -> int:
     """Piped text has passed the filter, whose `#line` gives the numbers of the user's file."""
-    if source.path != STDIN:
-        return line
+    return presumed_line(source, line) if source.path == STDIN else line
+
+
+def presumed_line(source: Source, line: int) -> int:
+    """What a compiler calls a line."""
     first, number = max(segment for segment in _segments(source) if segment[0] <= line)
     return number + line - first

@@ -21,7 +21,7 @@ from hipport.text.edits import Edit
 from hipport.text.source import STDIN
 
 _IN_BASE = {RUNTIME, "<assert.h>", "<math.h>", "<string.h>"}
-_OVERLOAD = "overload:"
+OVERLOAD = "overload:"
 _FIRST = "device_throw.h"
 """The helper that has to come before every standard header."""
 # Not cmath or cstdlib: only math.h and stdlib.h put the overloads for float in the global namespace.
@@ -32,7 +32,7 @@ _CONFIGURATION = rb"\s*(?:_[A-Z_]\w*|THRUST_\w+|CUB_\w+|NOMINMAX|WIN32_LEAN_AND_
 
 def helpers_for(needs: Iterable[str]) -> list[str]:
     """The helper files behind some needs."""
-    names = {"overload.h" if need.startswith(_OVERLOAD) else need for need in needs if is_helper(need)}
+    names = {"overload.h" if need.startswith(OVERLOAD) else need for need in needs if is_helper(need)}
     return sorted(names, key=lambda name: (name != _FIRST, name))
 
 
@@ -47,7 +47,7 @@ def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
     if wanted or "base.h" in present:
         present |= _IN_BASE if unit.has_device_code or unit.is_cuda_file else {RUNTIME}
     system = sorted((need for need in needs if not is_helper(need) and need not in present), key=_runtime_first)
-    lines = [*_levels(unit.settings, with_siblings(helpers)), *_helper_lines(unit, helpers, present)]
+    lines = [*level_lines(unit.settings, with_siblings(helpers)), *_helper_lines(unit, helpers, present)]
     lines += [b"#include " + header.encode() for header in system]
     lines += _forwarders(unit, needs)
     return [_place(unit, lines)] if lines else []
@@ -93,7 +93,7 @@ def _spellings(unit: Unit, include: Include) -> set[str]:
     return {f"<{path}>", f"<{_SAME_AS.get(path, path)}>"}
 
 
-def _levels(settings: Settings, helpers: list[str]) -> list[bytes]:
+def level_lines(settings: Settings, helpers: list[str]) -> list[bytes]:
     """Definitions for the CUDA level that the user chose, where it is not version.h's own."""
     default = Settings()
     lines = []
@@ -121,7 +121,7 @@ def _helper_lines(unit: Unit, helpers: list[str], present: set[str]) -> list[byt
 
 def _forwarders(unit: Unit, needs: set[str]) -> list[bytes]:
     lines = []
-    for helper in sorted(need.removeprefix(_OVERLOAD) for need in needs if need.startswith(_OVERLOAD)):
+    for helper in sorted(need.removeprefix(OVERLOAD) for need in needs if need.startswith(OVERLOAD)):
         alias = helper.replace("::", "_").encode()
         guard = b"HIPPORT_HAS_" + alias
         if guard not in unit.code.words:
@@ -135,7 +135,7 @@ def _forwarders(unit: Unit, needs: set[str]) -> list[bytes]:
 
 def _place(unit: Unit, lines: list[bytes]) -> Edit:
     source = unit.source
-    line = _first_free_line(unit)
+    line = first_free_line(unit)
     start, _ = source.line_span(line)
     block = b"".join(text + source.newline for text in lines)
     if unit.inlined and _FIRST.encode() in block:
@@ -152,7 +152,7 @@ def _place(unit: Unit, lines: list[bytes]) -> Edit:
     return Edit(start, start, block + marker + source.newline)
 
 
-def _first_free_line(unit: Unit) -> int:
+def first_free_line(unit: Unit) -> int:
     """The line of the first thing that is not a comment, the include guard or a macro for system headers."""
     code = unit.code
     guard = [code.guard[0].directive] if code.guard else []

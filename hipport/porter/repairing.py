@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.compat.headers import with_siblings
+from hipport.compat.headers import is_helper, with_siblings
 from hipport.porter.comments import Steering, read_steering
 from hipport.porter.positions import offset_of, shown_line, users_position
 from hipport.porter.prelude import helpers_for, prelude
@@ -16,6 +16,7 @@ from hipport.porter.sources import Ported, shown
 from hipport.repairs.registry import REPAIRS
 from hipport.repairs.repair import Complaint, Remark, Spot
 from hipport.rules.unit import Context, Unit
+from hipport.syntax.amd_guards import amd_view
 from hipport.syntax.code import Code
 from hipport.syntax.compiler_output import Diagnostic, Message
 from hipport.text.edits import Edit, apply_edits
@@ -51,7 +52,7 @@ class _Workshop:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._ported = cache(files.load)
-        self._unit = cache(lambda name: Unit(Source(name, self._ported(name).data), files.context(name)))
+        self._unit = cache(lambda name: Unit(amd_view(self._written(name)), files.context(name)))
         self._steering: Callable[[str], Steering] = cache(
             lambda name: read_steering(self._unit(name).source, self._unit(name).code.comments)
         )
@@ -59,6 +60,9 @@ class _Workshop:
         self._touched: set[tuple[str, int]] = set()
         self._seen: set[tuple[str, tuple[Edit, ...], tuple[str, ...]]] = set()
         self.accepted: dict[str, list[Finding]] = defaultdict(list)
+
+    def _written(self, name: str) -> Source:
+        return Source(name, self._ported(name).data)
 
     @cached_property
     def macros(self) -> set[bytes]:
@@ -126,10 +130,19 @@ class _Workshop:
     def finished(self, name: str) -> Ported:
         unit, findings, original = self._unit(name), self.accepted[name], self._ported(name).source
         needs = {need for finding in findings for need in finding.needs}
+        seen = shown(findings, self._steering(name), unit.settings)
+        if unit.context.for_both:
+            from hipport.porter.both.sources import with_repairs
+
+            written = self._written(name)
+            starts = (written.line_span(item.line)[0] + item.column - 1 for item in seen)
+            notes = [
+                _in_original(item._replace(offset=at), original, written) for item, at in zip(seen, starts, strict=True)
+            ]
+            system = (need for need in needs if not is_helper(need))
+            return Ported(original, with_repairs(unit, written, findings), notes, (*helpers_for(needs), *system))
         edits = [*prelude(unit, needs), *(edit for finding in findings for edit in finding.edits)]
-        notes = [
-            _in_original(item, original, unit.source) for item in shown(findings, self._steering(name), unit.settings)
-        ]
+        notes = [_in_original(item, original, unit.source) for item in seen]
         return Ported(original, apply_edits(unit.source.data, edits), notes, tuple(with_siblings(helpers_for(needs))))
 
 

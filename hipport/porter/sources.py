@@ -1,7 +1,7 @@
 """Port one C++ source: run the rules and apply the edits."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.compat.headers import with_siblings
 from hipport.porter.comments import Steering, read_steering
@@ -20,6 +20,9 @@ from hipport.text.edits import Edit, apply_edits
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
 
+if TYPE_CHECKING:
+    from hipport.porter.both.forms import Uses
+
 
 class Ported(NamedTuple):
     source: Source
@@ -30,6 +33,8 @@ class Ported(NamedTuple):
     """The files of hipport_compat/ that the result needs."""
     only_needs: frozenset[str] = frozenset()
     """What the source needs, if the lines that include that are its only change."""
+    uses: "Uses | None" = None
+    """In a port for both vendors, what the source asks of the headers."""
 
 
 def port_source(source: Source, context: Context | None = None) -> Ported:
@@ -40,7 +45,15 @@ class _Rewording(NamedTuple):
     """Edits that change how the rules read a source, so that it has to be ported anew after them. No line moves."""
 
     edits: list[Edit]
+    made: list[Finding]
     findings: list[Finding]
+
+
+class _Decided(NamedTuple):
+    """The findings, with their edits, and those of them to show."""
+
+    findings: list[Finding]
+    shown: list[Finding]
 
 
 def is_left_alone(unit: Unit) -> bool:
@@ -49,24 +62,41 @@ def is_left_alone(unit: Unit) -> bool:
 
 def port_unit(unit: Unit, lent: frozenset[str] = frozenset()) -> Ported:
     """`lent` is what other sources need, and get by including this one."""
-    source = unit.source
+    first = unit
+    rewordings: list[Finding] = []
     earlier: list[Finding] = []
-    while isinstance(result := _attempt(unit, lent), _Rewording):
+    while isinstance(result := _attempt(unit), _Rewording):
+        rewordings += result.made
         earlier += result.findings
-        unit = Unit(Source(source.path, apply_edits(unit.source.data, result.edits)), unit.context)
-    findings = sorted([*earlier, *result.findings], key=lambda item: item.line) if earlier else result.findings
-    only_needs = result.only_needs if unit.source is source else frozenset()
-    return result._replace(source=source, findings=findings, only_needs=only_needs)
+        unit = Unit(Source(unit.source.path, apply_edits(unit.source.data, result.edits)), unit.context)
+    findings = sorted([*earlier, *result.shown], key=lambda item: item.line) if earlier else result.shown
+    if unit.context.for_both:
+        from hipport.porter.both.sources import for_both
+
+        data, uses = for_both(first, unit, rewordings, result.findings)
+        return Ported(first.written, data, findings, uses=uses)
+    if is_left_alone(unit) and unit is first:
+        return Ported(first.written, first.written.data, findings)
+    needs = {need for finding in result.findings for need in finding.needs} | lent
+    additions = prelude(unit, needs) if needs else []
+    edits = [edit for finding in result.findings for edit in finding.edits]
+    return Ported(
+        first.written,
+        apply_edits(unit.source.data, [*additions, *edits]),
+        findings,
+        tuple(with_siblings(helpers_for(needs))),
+        frozenset(needs if additions and not edits and unit.source is first.written else ()),
+    )
 
 
-def _attempt(unit: Unit, lent: frozenset[str]) -> Ported | _Rewording:
+def _attempt(unit: Unit) -> _Decided | _Rewording:
     if is_native_hip(unit):
-        return Ported(unit.source, unit.source.data, [])
+        return _Decided([], [])
     steering = read_steering(unit.source, unit.code.comments)
     if backend := unit.analysis(other_backend):
-        return Ported(unit.source, unit.source.data, shown(_left_to(unit, backend), steering, unit.settings))
+        return _Decided([], shown(_left_to(unit, backend), steering, unit.settings))
     if edits := joined_names(unit):
-        return _Rewording(edits, [])
+        return _Rewording(edits, [], [])
     if unit.settings.own_hip == "ignore" and (ignored := list(_findings(unit, [ignoring_rule()], steering))):
         return _reworded(unit, ignored, steering)
     findings = settled(unit.source.data, _findings(unit, source_rules(), steering))
@@ -75,22 +105,13 @@ def _attempt(unit: Unit, lent: frozenset[str]) -> Ported | _Rewording:
     unit.blocked = sorted([*errors, *(item.start for item in unit.analysis(references) if item.row.releases)])
     if choices := settled(unit.source.data, _findings(unit, [branch_rule()], steering)):
         return _reworded(unit, choices, steering)
-    needs = {need for finding in findings for need in finding.needs} | lent
-    additions = prelude(unit, needs) if needs else []
-    edits = [edit for finding in findings for edit in finding.edits]
     seen = [finding for finding in findings if finding.routine or finding.offset not in unit.analysis(unseen)]
-    return Ported(
-        unit.source,
-        apply_edits(unit.source.data, [*additions, *edits]),
-        shown(seen, steering, unit.settings),
-        tuple(with_siblings(helpers_for(needs))),
-        frozenset(needs if additions and not edits else ()),
-    )
+    return _Decided(findings, shown(seen, steering, unit.settings))
 
 
 def _reworded(unit: Unit, findings: list[Finding], steering: Steering) -> _Rewording:
     edits = [edit for finding in findings for edit in finding.edits]
-    return _Rewording(edits, shown(findings, steering, unit.settings))
+    return _Rewording(edits, findings, shown(findings, steering, unit.settings))
 
 
 def _left_to(unit: Unit, backend: str) -> Iterator[Finding]:

@@ -16,6 +16,7 @@ from hipport.project.compiled import Compiled, joined
 from hipport.project.discovery import exclusion, is_checkable
 from hipport.project.git import is_blob, repository_of
 from hipport.project.manifest import with_parents
+from hipport.project.settings_file import MADE_WITH
 from hipport.project.tree import Tree, TreePort, port_files, port_tree, read_tree
 from hipport.project.workers import Progress
 from hipport.rules.analysis.platforms import SET_BY_FRAMEWORKS
@@ -82,7 +83,7 @@ class Checker(NamedTuple):
     def source(self, source: Source) -> Checked:
         """One source that is no file, such as standard input."""
         tree = Tree(Path.cwd(), [source.path], lambda _: source)
-        return self._check(tree, self.settings_for(Path.cwd()), tree.names)
+        return self._check(tree, self.settings_for(Path.cwd())._replace(both=False), tree.names)
 
     def changes(self, paths: Sequence[Path], *, staged: bool, since: str | None) -> Checked:
         """The files that differ from HEAD, or from where HEAD left `since`, less the findings that they had there."""
@@ -116,8 +117,14 @@ class Checker(NamedTuple):
 
     def _check(self, tree: Tree, settings: Settings, chosen: Sequence[str] | None = None) -> Checked:
         # A project that tests these has an AMD build that defines them. A port may not, and reports that code too.
-        settings = settings._replace(amd_macros=settings.amd_macros | SET_BY_FRAMEWORKS)
-        port = port_files(tree, settings, chosen, routine=self.notes, progress=self.progress)
+        plain = settings._replace(amd_macros=settings.amd_macros | SET_BY_FRAMEWORKS, both=False)
+        port = port_files(tree, plain, chosen, routine=self.notes, progress=self.progress)
+        if "stale-port" not in settings.ignore and (
+            settings.both or any(name.endswith(MADE_WITH) for name in tree.names)
+        ):
+            from hipport.project.staleness import stale_files
+
+            port = port._replace(findings=[*port.findings, *stale_files(tree, chosen)])
         excluded = exclusion(tree.root, settings)
         names = filter(is_checkable, tree.names) if chosen is None else chosen
         return _from_here(port, [name for name in names if not excluded(name) and not is_helper_file(name)])
@@ -167,7 +174,7 @@ def _from_here(port: TreePort, names: list[str]) -> Checked:
 
 def _joined(parts: list[Checked]) -> Checked:
     files = [file for part in parts for file in part.files]
-    findings = [finding for part in parts for finding in part.findings]
+    findings = list(dict.fromkeys(finding for part in parts for finding in part.findings))
     own_hip = tuple(note for part in parts for note in part.own_hip)
     return Checked(files, findings, sum((part.ported for part in parts), Counter()), own_hip=own_hip)
 

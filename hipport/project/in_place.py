@@ -7,6 +7,7 @@ from hipport.compat.headers import is_helper_file
 from hipport.errors import HipportError
 from hipport.project.atomic import write_atomically
 from hipport.project.git import is_blob, stored_blobs
+from hipport.project.settings_file import both_root
 from hipport.project.tree import TreePort
 from hipport.text.suffixes import is_header, is_source
 
@@ -15,6 +16,10 @@ BACKUP_SUFFIX = ".prehip"
 
 def write_in_place(port: TreePort) -> list[Path]:
     """Replace the changed files, and return the backups that were needed."""
+    if (whole := both_root(port.origin)) and whole != port.origin:
+        raise HipportError(
+            f"{port.origin}: is part of a port for both vendors, whose headers serve all of it; port {whole}"
+        )
     for name in port.files:
         if not (port.root / name).parent.resolve().is_relative_to(port.root):
             raise HipportError(f"{port.root / name}: a link leads out of the project; nothing was written")

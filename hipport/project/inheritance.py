@@ -76,7 +76,7 @@ def heirs(families: Mapping[str, Family], unit_of: Callable[[str], Unit]) -> Ite
         if is_asked or given.opened or given.aliases or not given.vectors <= WIDTHS.keys():
             unit = unit_of(name)
             if is_asked or _is_affected(unit, given):
-                yield Unit(unit.source, unit.context._replace(inherited=given, includers=includers))
+                yield Unit(unit.written, unit.context._replace(inherited=given, includers=includers))
 
 
 def _is_affected(unit: Unit, given: Inherited) -> bool:

@@ -14,10 +14,12 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.compat.headers import FOLDER, helper_text, is_known
+from hipport.compat.headers import FOLDER, helper_text, is_helper, is_known, with_siblings
 from hipport.errors import HipportError
+from hipport.porter.both.headers import EXTRA, with_extra
 from hipport.project.compiled import Repairs
 from hipport.project.line_matching import kept_lines
+from hipport.project.settings_file import MADE_WITH
 from hipport.project.tree import TreePort
 from hipport.syntax.code import Code
 from hipport.text.edits import Edit, apply_edits
@@ -34,7 +36,11 @@ def with_repairs(port: TreePort, repairs: Mapping[str, Repairs]) -> TreePort:
     """The port with more repairs, each on top of those that it has."""
     files, merged = dict(port.files), dict(port.repairs)
     for name, new in repairs.items():
-        files |= {name: new.after, **{f"{FOLDER}/{helper}": helper_text(helper) for helper in new.helpers}}
+        helpers = with_siblings(filter(is_helper, new.helpers))
+        files |= {name: new.after, **{f"{FOLDER}/{helper}": helper_text(helper) for helper in helpers}}
+        if new.helpers and (MADE_WITH in files or MADE_WITH in port.names):
+            stored = Source.read(port.root / EXTRA).data if EXTRA in port.names else b""
+            files[EXTRA] = with_extra(files.get(EXTRA, stored), new.helpers)
         old = merged.get(name, Repairs(new.before, new.before))
         merged[name] = Repairs(old.before, new.after, old.findings + new.findings, tuple({*old.helpers, *new.helpers}))
     findings = [*port.findings, *(finding for new in repairs.values() for finding in new.findings)]
@@ -117,6 +123,11 @@ def _restored(original: Source, port: TreePort, record: bytes) -> Repairs | None
             return None
         after = apply_edits(before, [Edit(start, end, text.encode("latin-1")) for start, end, text in stored["edits"]])
         notes = (finding_at(original, at, rule, Severity.NOTE, text) for rule, at, text in stored["findings"])
-        return Repairs(before, after, tuple(notes), tuple(filter(is_known, stored["helpers"])))
+        return Repairs(
+            before,
+            after,
+            tuple(notes),
+            tuple(need for need in stored["helpers"] if not is_helper(need) or is_known(need)),
+        )
     except (ValueError, KeyError, TypeError, AttributeError):
         return None  # It is reported as lost, and the next compile writes it anew.

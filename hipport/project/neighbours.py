@@ -123,9 +123,9 @@ class TreeFiles(_Headers):
 
     def __init__(self, names: Collection[str], read: Callable[[str], Source], settings: Settings) -> None:
         super().__init__(settings)
-        self._names = frozenset(names)
+        self._names = frozenset(name for name in names if not is_helper_file(name))
         self._read = read
-        self._endings = PathEndings(names)
+        self._endings = PathEndings(self._names)
         self._by_folder = cache(self._candidates)
 
     def _locate(self, includer: str, include: Include) -> str | None:
@@ -149,4 +149,5 @@ class TreeFiles(_Headers):
         return below
 
     def _load(self, path: str) -> Unit:
-        return Unit(self._read(path), Context(self.settings, self, '"' + "../" * path.count("/")))
+        prefix = '"' + "../" * path.count("/")
+        return Unit(self._read(path), Context(self.settings, self, prefix, for_both=self.settings.both))

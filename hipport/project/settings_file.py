@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from hipport.compat.headers import BOTH_FOLDER
 from hipport.database.targets import parse_targets
 from hipport.errors import HipportError
 from hipport.settings import OWN_HIP_CHOICES, Settings
 
 FORMAT_VERSION = 1
+MADE_WITH = f"{BOTH_FOLDER}/settings.toml"
+"""Marks the root of a port for both vendors, and holds what a later port has to repeat."""
 _SECTION = ("tool", "hipport")
 _Keys = tuple[str, ...]
 
@@ -23,14 +26,32 @@ class _WrongValueError(HipportError):
 
 def load_settings(start: Path) -> Settings:
     """The settings nearest above a file or folder, looking no further than the top of its git repository."""
+    files = (folder / name for folder in _above(start) for name in ("hipport.toml", "pyproject.toml"))
+    settings = next(filter(None, (_read(file) for file in files if file.is_file())), Settings())
+    made = _read(root / MADE_WITH) if (root := both_root(start)) else None
+    if made is None:
+        return settings
+    own_hip = made.own_hip if settings.own_hip == Settings().own_hip else settings.own_hip
+    return settings._replace(both=True, targets=settings.targets or made.targets, own_hip=own_hip)
+
+
+def both_root(start: Path) -> Path | None:
+    """The root of the port for both vendors in which a file or folder lies, if it does."""
+    return next((folder for folder in _above(start) if (folder / MADE_WITH).is_file()), None)
+
+
+def made_with_text(settings: Settings) -> bytes:
+    targets = ", ".join(f'"{name}"' for name in settings.effective_targets)
+    notice = "# Written by `hipport port --both`. Later ports and checks take from here what your settings leave open."
+    return f'{notice}\nversion = {FORMAT_VERSION}\ntargets = [{targets}]\nown-hip = "{settings.own_hip}"\n'.encode()
+
+
+def _above(start: Path) -> Iterator[Path]:
     start = Path(os.path.realpath(start))
     for folder in (start, *start.parents):
-        for name in ("hipport.toml", "pyproject.toml"):
-            if (folder / name).is_file() and (settings := _read(folder / name)):
-                return settings
+        yield folder
         if (folder / ".git").exists():
             break
-    return Settings()
 
 
 def _read(file: Path) -> Settings | None:
@@ -154,6 +175,12 @@ def own_hip_choice(value: object) -> str:
     return str(value)
 
 
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise HipportError(f"must be true or false, not {value!r}")
+    return value
+
+
 def _version(value: object) -> int:
     if value != FORMAT_VERSION:
         raise HipportError(f"this hipport reads settings of version {FORMAT_VERSION}, not {value!r}")
@@ -170,4 +197,5 @@ _READERS: dict[str, Callable[[object], object]] = {
     "cuda_version": _cuda_version,
     "compute_capability": _compute_capability,
     "own_hip": own_hip_choice,
+    "both": _switch,
 }

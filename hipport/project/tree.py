@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.dispatch import is_build_file
@@ -108,10 +108,22 @@ def port_files(
     built = {name: results.pop(name) for name in build_files if name in results}
     while pending := {name for result in results.values() for name in result.includes if name in eligible} - {*results}:
         results |= port_each(sorted(pending), port_source, tree.read, progress)
-    contexts = {}
+    contexts: dict[str, Context] = {}
     for unit in heirs({name: result.family for name, result in results.items()}, neighbours.unit):
         results[unit.source.path], contexts[unit.source.path] = result_of(unit, routine), unit.context
-    _lend(results, neighbours, contexts, routine)
+
+    def unit_of(name: str, **changes: Any) -> Unit:
+        unit = neighbours.next_unit(name)
+        return Unit(unit.written, contexts.get(name, unit.context)._replace(**changes))
+
+    if settings.both:
+        from hipport.project.both import settle
+
+        settle(
+            results, lambda name, forms: result_of(unit_of(name, forms=forms), routine), tree.names, tree.read, settings
+        )
+    else:
+        _lend(results, unit_of, routine)
     results |= built
     links = _unported_links(tree, settings, excluded) if chosen is None else ()
     results = dict(sorted(results.items()))
@@ -119,15 +131,13 @@ def port_files(
     return _gathered(tree, results, [*_explained(findings, tree, neighbours), *links])
 
 
-def _lend(results: dict[str, FileResult], neighbours: TreeFiles, contexts: dict[str, Context], routine: bool) -> None:
+def _lend(results: dict[str, FileResult], unit_of: Callable[[str], Unit], routine: bool) -> None:
     lent: dict[str, set[str]] = {}
     for name, lender in lenders({name: result.standing for name, result in results.items()}).items():
         lent.setdefault(lender, set()).update(results[name].standing.wants)
         results[name] = results[name]._replace(data=None, helpers=())
     for lender, needs in lent.items():
-        unit = neighbours.next_unit(lender)
-        unit = Unit(unit.source, contexts[lender]) if lender in contexts else unit
-        port = condensed(port_unit(unit, frozenset(needs)), routine)
+        port = condensed(port_unit(unit_of(lender), frozenset(needs)), routine)
         results[lender] = port._replace(includes=results[lender].includes)
 
 
@@ -156,7 +166,7 @@ def _gathered(tree: Tree, results: dict[str, FileResult], findings: list[Finding
         name = f"{FOLDER}/{helper}"
         if FOLDER in tree.names:
             raise HipportError(f"{tree.root / FOLDER}: is in the way of the folder that the helpers need; rename it")
-        if name not in tree.names or tree.read(name).data != helper_text(helper):
+        if name not in tree.names or tree.read(name).data.splitlines() != helper_text(helper).splitlines():
             files[name] = helper_text(helper)
     counts = Counter({(name, key): count for name, result in results.items() for key, count in result.ported.items()})
     return TreePort(tree.root, tree.names, files, findings, counts, tree.root)

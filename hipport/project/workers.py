@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hipport.errors import HipportError
 from hipport.porter.sources import Ported, port_unit
@@ -15,6 +15,9 @@ from hipport.rules.registry import source_rules
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding
 from hipport.text.source import Source
+
+if TYPE_CHECKING:
+    from hipport.porter.both.forms import Uses
 
 Progress = Callable[[int, int], None]
 """Told how many files are done, and of how many."""
@@ -36,13 +39,14 @@ class FileResult(NamedTuple):
     includes: tuple[str, ...] = ()
     standing: Standing = Standing()
     family: Family = Family()
+    uses: "Uses | None" = None
 
 
 def condensed(port: Ported, routine: bool) -> FileResult:
     counts = Counter(finding.library for finding in port.findings if finding.routine)
     findings = [finding for finding in port.findings if routine or not finding.routine]
     data = None if port.data == port.source.data else port.data
-    return FileResult(data, findings, counts, port.helpers)
+    return FileResult(data, findings, counts, port.helpers, uses=port.uses)
 
 
 def result_of(unit: Unit, routine: bool) -> FileResult:

@@ -1,6 +1,6 @@
 """What a rule is given: one source with its surroundings, and the means to make findings about it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import or_
 from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
@@ -9,6 +9,7 @@ from hipport.compat.headers import inlined_spans
 from hipport.database.rows import load_database
 from hipport.database.targets import Target, target
 from hipport.settings import Settings
+from hipport.syntax.amd_guards import nvidia_view
 from hipport.syntax.code import Code
 from hipport.syntax.directives import Include
 from hipport.syntax.include_graph import Edges, IncludeGraph, Reached
@@ -64,11 +65,17 @@ class Context(NamedTuple):
     inherited: Inherited = Inherited()
     includers: "Callable[[str], Sequence[Unit]] | None" = None
     """The files that include one, once the whole project has been read. None of them if they are too many to ask."""
+    for_both: bool = False
+    """The port keeps CUDA's spelling. Only that of a tree can, since it needs headers of its own."""
+    forms: "Mapping[str, Any] | None" = None
+    """In a port for both vendors, how the headers serve each name, once the whole project has been read."""
 
 
 class Unit:
     def __init__(self, source: Source, context: Context) -> None:
-        self.source = source
+        self.written = source
+        self.source = source = nvidia_view(source)
+        """Without the guards of a port for both vendors, which follow from the rest."""
         self.context = context
         self.settings = context.settings
         self.database = load_database(context.settings.mappings)

@@ -59,7 +59,7 @@ class CopyRepairs:
         return Ported(original, self.port.files.get(name, original.data), [])
 
     def _context(self, name: str) -> Context:
-        return Context(self._settings, None, '"' + "../" * name.count("/"))
+        return Context(self._settings, None, '"' + "../" * name.count("/"), for_both=self._settings.both)
 
     def _name_of(self, path: str, folder: str) -> str | None:
         """The project's file that a path in a message means, if that is certain."""
@@ -80,7 +80,7 @@ class CopyRepairs:
         repairs = {
             name: Repairs(self._ported(name).data, file.data, tuple(file.findings), file.helpers)
             for name, file in repaired(self._files, errors).items()
-            if file.data != self._ported(name).data
+            if file.data != self._ported(name).data or self._lacks(name, file.helpers)
         }
         self._rounds.update(repairs.keys())
         if not repairs or any(self._rounds[name] > MOST_ROUNDS for name in repairs):
@@ -88,6 +88,11 @@ class CopyRepairs:
         self.port = with_repairs(self.port, repairs)
         write_copy(self.port, self._copy)
         return repairs
+
+    def _lacks(self, name: str, needs: Collection[str]) -> bool:
+        """In a port for both vendors, a repair may change nothing but the headers."""
+        made = self.port.repairs.get(name)
+        return self._settings.both and not {*needs} <= {*(made.helpers if made else ())}
 
     def findings(self, errors: Sequence[Diagnostic], otherwise: str) -> list[Finding]:
         """Where the port has announced an error, that finding stands for the compiler's."""

@@ -1,0 +1,192 @@
+"""Write the headers that bear CUDA's file names, for just what a project uses."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from hipport.compat.headers import BOTH_FOLDER, CUDA_FOLDER, is_helper, with_siblings
+from hipport.database.rows import Database, Row
+from hipport.porter.both import names
+from hipport.porter.both.forms import WARP_SIZE, Form, Uses, is_seen_by_others
+from hipport.porter.both.homes import RUNTIME, RUNTIME_API, brought_by, home_of, knows_hip
+from hipport.porter.prelude import OVERLOAD, helpers_for, level_lines
+from hipport.settings import Settings
+
+EXTRA = f"{BOTH_FOLDER}/extra.h"
+"""The includes that repairs and the maintainers have added. A port never takes one out."""
+
+_NOTICE = "// Written by `hipport port --both`, for AMD builds. It is written anew, so do not edit it."
+_EXTRA_NOTICE = "// What else AMD builds include. hipport adds to this file and takes nothing out, so you may edit it."
+_EARLY = "device_throw.h"
+
+
+class Headers(NamedTuple):
+    files: dict[str, bytes]
+    helpers: list[str]
+
+
+def headers_for(
+    uses: Uses, forms: Mapping[str, Form], database: Database, settings: Settings, present: Iterable[str] = ()
+) -> Headers:
+    """`present` are the paths of the headers that the tree has. They stay, though they may have nothing to map."""
+    return _Writer(uses, forms, database, settings, set(present)).written()
+
+
+def with_extra(text: bytes, needs: Iterable[str]) -> bytes:
+    """extra.h with includes for some more needs."""
+    lines = text.decode(errors="surrogateescape").splitlines() or [_EXTRA_NOTICE]
+    for need in sorted(needs):
+        block = [f'#include "../{need}"'] if is_helper(need) else _in_cxx([f"#include {need}"])
+        if not set(block) <= set(lines):
+            lines[1:1] = block if need == _EARLY else []
+            lines += [] if need == _EARLY else block
+    return _file(lines)
+
+
+def helpers_in(extra: bytes) -> list[str]:
+    return [name.decode() for name in re.findall(rb'#\s*include\s*"\.\./(\w+\.h)"', extra)]
+
+
+def _file(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
+
+
+def _in_cxx(lines: list[str]) -> list[str]:
+    return ["#ifdef __cplusplus", *lines, "#endif"] if lines else []
+
+
+class _Writer:
+    def __init__(
+        self, uses: Uses, forms: Mapping[str, Form], database: Database, settings: Settings, present: set[str]
+    ) -> None:
+        self._uses, self._database, self._settings = uses, database, settings
+        rows = [row for name in sorted(forms) if (row := database.row(name.encode()))]
+        self._macros = [row for row in rows if forms[row.cuda] is Form.MACRO]
+        self._declared: dict[str, list[Row]] = defaultdict(list)
+        for row in rows:
+            if forms[row.cuda] is Form.DECLARATION:
+                self._declared[home_of(row)].append(row)
+        self._needs: dict[str, set[str]] = defaultdict(set)
+        for home, need in uses.needs:
+            self._needs[home].add(need)
+        for row in (row for row in rows if forms[row.cuda] is Form.DECLARATION):
+            self._needs[home_of(row)].update(row.needs, ["overload.h"] * names.needs_forwarder(row))
+        self._homes = {RUNTIME, RUNTIME_API, *self._declared, *self._needs}
+        self._present = present
+        self._helpers: set[str] = {"base.h"}
+
+    @cached_property
+    def _hidden(self) -> list[str]:
+        return [row.cuda for row in self._macros if is_seen_by_others(row)]
+
+    @cached_property
+    def _has_warp_size(self) -> bool:
+        return any(row.cuda == WARP_SIZE for row in self._declared.get(RUNTIME_API, ()))
+
+    def written(self) -> Headers:
+        paths = self._homes | self._uses.headers | {path for path in self._present if self._database.header(path)}
+        files = {self._name_of(path): self._cuda_header(path) for path in sorted(paths)}
+        foreign = {path for path in self._uses.foreign | self._present if knows_hip(path)} - paths
+        for path in sorted(foreign):
+            if path in self._present or (path not in self._uses.withheld and self._has_to_wrap(path)):
+                files[path] = self._foreign_header(path)
+        own = {"enter.h": self._entering(), "leave.h": self._leaving(), "macros.h": self._macro_header()}
+        contents = {f"{CUDA_FOLDER}/{path}": lines for path, lines in files.items()}
+        contents |= {f"{BOTH_FOLDER}/{name}": lines for name, lines in own.items()}
+        texts = {name: _file([_NOTICE, *lines]) for name, lines in contents.items()}
+        return Headers(texts, with_siblings(sorted(self._helpers)))
+
+    def _name_of(self, path: str) -> str:
+        """The port's folder comes first in the search, so it must not hide a header of the project's."""
+        is_taken = path in self._uses.withheld and path not in (RUNTIME, *self._uses.headers)
+        return f"{path}.hipport.h" if is_taken else path
+
+    def _has_to_wrap(self, path: str) -> bool:
+        return bool(self._hidden or self._has_warp_size or self._brought(path, ""))
+
+    def _brought(self, path: str, up: str) -> list[str]:
+        homes = dict.fromkeys(brought_by(path, self._database))
+        return [f'#include "{up}{self._name_of(home)}"' for home in homes if home in self._homes and home != path]
+
+    def _cuda_header(self, path: str) -> list[str]:
+        up = "../" * path.count("/")
+        row = self._database.header(path)
+        assert row
+        first = [] if path == RUNTIME_API else [f'#include "{up}{self._name_of(RUNTIME_API)}"']
+        if path == RUNTIME_API:
+            first = self._start()
+        search = "include_next" if row.hip == path else "include"
+        target = [f"#{search} <{row.hip}>"] if row.hip else []
+        own, more = set(row.needs), self._needs.get(path, set())
+        # ROCm's headers need base.h and the like to come first. The other helpers include what they build on.
+        included = [*self._includes(own, up), *target, *self._includes(more - own, up), *self._forwarders(more)]
+        if path == RUNTIME_API:
+            included += ['#if __has_include("../both/extra.h")', '#include "../both/extra.h"', "#endif"]
+        helpers = helpers_for(own | more)
+        declared = names.declarations(self._declared.get(path, []), self._database, helpers, has_c=self._uses.has_c)
+        body = [f'#include "{up}../both/enter.h"', *included, *declared, f'#include "{up}../both/leave.h"']
+        guard = "HIPPORT_CUDA_" + re.sub(r"\W", "_", path).upper()
+        return [f"#ifndef {guard}", f"#define {guard}", "", *first, *body, *self._brought(path, up), "", "#endif"]
+
+    def _start(self) -> list[str]:
+        """What comes before all else."""
+        early = [f'#if __has_include("../{_EARLY}")', f'#include "../{_EARLY}"', "#endif"]
+        lines = [*early, *(line.decode() for line in level_lines(self._settings, ["version.h"]))]
+        if self._has_warp_size:
+            lines += [
+                "// In ROCm's headers warpSize is renamed, so the device property gets a second name.",
+                "#ifdef __HIPCC__",
+                "#define warpSize : 0; union { int warpSize; int hipport_wavefront; }",
+                "#include <hip/hip_runtime_api.h>",
+                "#undef warpSize",
+                "#endif",
+            ]
+        return lines
+
+    def _includes(self, needs: set[str], up: str) -> Iterator[str]:
+        helpers = helpers_for({"base.h", *needs})
+        self._helpers.update(helpers)
+        implied = {sibling for name in helpers for sibling in with_siblings([name])[:-1]}
+        yield from (f'#include "{up}../{name}"' for name in helpers if name not in implied and needs)
+        system = sorted(need for need in needs if not is_helper(need))
+        yield from (f"#include {need}" for need in system if need.endswith(".h>"))
+        yield from _in_cxx([f"#include {need}" for need in system if not need.endswith(".h>")])
+
+    def _forwarders(self, needs: set[str]) -> Iterator[str]:
+        for helper in sorted(need.removeprefix(OVERLOAD) for need in needs if need.startswith(OVERLOAD)):
+            yield from names.forwarder(helper.replace("::", "_"), helper, helpers_for(needs))
+
+    def _foreign_header(self, path: str) -> list[str]:
+        up = "../" * path.count("/")
+        brought = self._brought(path, up)
+        return [
+            "// This library knows HIP, so it is read without the macros that stand for CUDA's.",
+            "#pragma GCC system_header",
+            f'#include "{up}../both/enter.h"',
+            f"#include_next <{path}>",
+            f'#include "{up}../both/leave.h"',
+            *(["#ifndef HIPPORT_INSIDE", *brought, "#endif"] if brought else []),
+        ]
+
+    def _entering(self) -> list[str]:
+        lines = ["// From here to leave.h the names are HIP's, as ROCm's headers expect."]
+        for name in self._hidden:
+            lines += [f'#pragma push_macro("{name}")', f"#undef {name}"]
+        if self._has_warp_size:
+            renaming = ["#undef warpSize", "#define warpSize hipport_wavefront"]
+            lines += ['#pragma push_macro("warpSize")', "#if defined(__HIPCC__) && !defined(HIPPORT_INSIDE)", *renaming]
+            lines += ["#endif"]
+        return [*lines, '#pragma push_macro("HIPPORT_INSIDE")', "#define HIPPORT_INSIDE"]
+
+    def _leaving(self) -> list[str]:
+        popped = [*self._hidden, *[WARP_SIZE] * self._has_warp_size, "HIPPORT_INSIDE"]
+        last = ["#if !defined(HIPPORT_INSIDE) && defined(HIPPORT_CUDA_CUDA_RUNTIME_API_H)", '#include "macros.h"']
+        return [*(f'#pragma pop_macro("{name}")' for name in popped), *last, "#endif"]
+
+    def _macro_header(self) -> list[str]:
+        overloaded = {need.removeprefix(OVERLOAD) for _, need in self._uses.needs if need.startswith(OVERLOAD)}
+        lines = names.macros(self._macros, overloaded, has_c=self._uses.has_c)
+        comment = "// No file of the project uses one of these names for anything else. `hipport check` holds that."
+        return [comment, "#ifndef HIPPORT_BOTH_MACROS_H", "#define HIPPORT_BOTH_MACROS_H", "", *lines, "", "#endif"]
