@@ -14,6 +14,7 @@ RECORDER = "recorder"
 DEFAULT_SECONDS = 60.0
 """For one run. Each takes well under a second, but a runtime may be slow to start."""
 _FLOAT = re.compile(r"-?\d\.\d+e[-+]\d+")
+_LIBRARIES = ("cublasLt", "cublas")
 _TOLERANCE = 1e-4
 
 
@@ -33,6 +34,12 @@ def trial_names(patterns: Sequence[str] = ()) -> list[str]:
         if not any(fnmatchcase(name, pattern) for name in names):
             raise HipportError(f"no program matches {pattern!r}; `hipport doctor --list` names them")
     return [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])]
+
+
+def link_options(source: Path) -> tuple[str, ...]:
+    """The CPU engine needs none, but a GPU does."""
+    text = source.read_text()
+    return tuple(f"-l{name}" for name in _LIBRARIES if f"#include <{name}" in text)
 
 
 def first_difference(expected: str, printed: str) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.conformance.known import RECORDER, first_difference, programs_dir
+from hipport.conformance.known import RECORDER, first_difference, link_options, programs_dir
 from hipport.errors import BuildError, HipportError
 from hipport.execution.engines import engine_for
 from hipport.execution.places import Place
@@ -89,7 +89,7 @@ class Trials:
 
     def _run(self, source: Path) -> RunOutcome:
         engine = engine_for(self._place)
-        built = engine.build(Program((source,), settings=self._settings), Extras())
+        built = engine.build(Program((source,), link_options(source), self._settings), Extras())
         with self._running() as (how, _):
             return engine.run(built, how)
 

@@ -1,6 +1,8 @@
 """Runs a program on a real GPU, with the vendor's own runtime."""
 
 import os
+from collections.abc import Iterator
+from pathlib import Path
 
 from hipport.errors import HipportError
 from hipport.execution.building import compile_files, compilers_for, describe_build, link
@@ -9,7 +11,8 @@ from hipport.execution.process import run_process
 from hipport.execution.program import BuiltProgram, Extras, Program, RunOptions, RunOutcome
 from hipport.execution.runtime_build import compile_extras
 from hipport.toolchain import gpus
-from hipport.toolchain.rocm import find_rocm
+from hipport.toolchain.cuda import require_nvcc
+from hipport.toolchain.rocm import find_rocm, require_rocm
 from hipport.toolchain.survey import amd_obstacle
 
 
@@ -42,7 +45,16 @@ class GpuEngine:
         compilers = compilers_for(self._place, program, extras)
         compiled = compile_files(compilers, program)
         objects = [*(file.host_object for file in compiled), *compile_extras(compilers, extras)]
-        return describe_build(self._place, link(compilers, program, objects, extras.link_options), compiled, extras)
+        options = (*extras.link_options, *_search_path(self._place))
+        return describe_build(self._place, link(compilers, program, objects, options), compiled, extras)
 
     def run(self, build: BuiltProgram, options: RunOptions) -> RunOutcome:
         return run_process(build, options, {})
+
+
+def _search_path(place: Place) -> Iterator[str]:
+    """The loader may not know the toolkit's libraries, or may know another release's. LD_LIBRARY_PATH still wins."""
+    root = require_nvcc().root if place.is_cuda else require_rocm().root
+    if root != Path("/usr") and (place.is_cuda or not require_rocm().is_cached):
+        for folder in filter(Path.is_dir, (root / "lib64", root / "lib")):
+            yield from ("-Xlinker", "-rpath", "-Xlinker", str(folder))

@@ -10,6 +10,7 @@ from support import hipport, write_files
 from hipport import api
 from hipport.conformance import known, trials
 from hipport.conformance.machine import anonymous
+from hipport.execution.places import Place
 from hipport.report.conformance_text import conformance_text
 
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": "-1", "HIP_VISIBLE_DEVICES": "-1"}
@@ -45,6 +46,13 @@ int main() {
     assert "FAILED crash: was killed: Aborted" in text
     assert "FAILED differs: line 2 differs\n    expected: second 2\n    printed:  second 1" in text
     assert "FAILED hang: did not end within 3 s" in text
+
+
+@pytest.mark.parametrize("where", ["nvidia", "amd"])
+def test_a_program_that_needs_a_library_links_for_a_gpu(rocm, nvcc, monkeypatch, where):
+    monkeypatch.setattr("hipport.execution.gpu.has_gpu", lambda _: True)
+    monkeypatch.setattr("hipport.toolchain.gpus.installed_targets", lambda: ("gfx942",))
+    assert "does not build" not in trials.Trials(Place(where), api.Settings(), 60).run_one("blas-lt-bias-gelu")
 
 
 def test_a_runtime_without_a_device_ends_the_test_early(nvcc, monkeypatch):
