@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hipport.api.running import run
     from hipport.api.testing import SelfTest, self_test
     from hipport.api.verifying import Recording, record, verify
+    from hipport.conformance.trials import PlaceReport
     from hipport.driver.build.runner import BuildOutcome
     from hipport.errors import BuildError, HipportError
     from hipport.execution.program import Report, RunOutcome
@@ -48,6 +49,7 @@ __all__ = [
     "HipportError",
     "KernelComparison",
     "KernelResult",
+    "PlaceReport",
     "PlaceResult",
     "Ported",
     "Problem",
@@ -88,6 +90,7 @@ _HOMES = {
     "api.running": "run",
     "api.testing": "SelfTest self_test",
     "api.verifying": "Recording record verify",
+    "conformance.trials": "PlaceReport",
     "driver.build.runner": "BuildOutcome",
     "errors": "BuildError HipportError",
     "execution.program": "Report RunOutcome",

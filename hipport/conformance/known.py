@@ -37,7 +37,7 @@ def trial_names(patterns: Sequence[str] = ()) -> list[str]:
 
 
 def link_options(source: Path) -> tuple[str, ...]:
-    """The CPU engine needs none, but a GPU does."""
+    """The CPU engine needs none, but a GPU does. cuBLASLt's header brings cuBLAS too."""
     text = source.read_text()
     return tuple(f"-l{name}" for name in _LIBRARIES if f"#include <{name}" in text)
 

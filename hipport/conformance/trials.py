@@ -39,7 +39,7 @@ Failure = tuple[str, ...]
 
 
 class PlaceReport(NamedTuple):
-    place: Place
+    place: str
     device: str
     """As the runtime describes it. Empty if it cannot, and then nothing else is tried."""
     results: dict[str, Failure]
@@ -65,7 +65,7 @@ class Trials:
         except BuildError as error:
             failure = _build_failure(error)
         if failure:
-            return PlaceReport(self._place, "", {"device": failure})
+            return PlaceReport(str(self._place), "", {"device": failure})
         pool = ThreadPoolExecutor(jobs)
         try:
             futures = {pool.submit(self.run_one, name): name for name in names}
@@ -74,7 +74,7 @@ class Trials:
         finally:
             pool.shutdown(cancel_futures=True)  # After an interrupt, no further build may start.
         results = {name: future.result() for future, name in futures.items()}
-        return PlaceReport(self._place, os.fsdecode(probe.stdout).strip(), results)
+        return PlaceReport(str(self._place), os.fsdecode(probe.stdout).strip(), results)
 
     def run_one(self, name: str) -> Failure:
         try:

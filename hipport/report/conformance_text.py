@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from hipport.conformance.known import RECORDER
 from hipport.conformance.machine import anonymous
 from hipport.conformance.trials import PlaceReport
+from hipport.execution.places import parse_place
 
 _LONGEST_LINE = 240
 
@@ -12,7 +13,7 @@ _LONGEST_LINE = 240
 def conformance_text(machine: Sequence[str], reports: Sequence[PlaceReport]) -> str:
     lines = [*machine, *(line for report in reports for line in ("", *_place_lines(report)))]
     verdict = "PASSED" if all(report.passed for report in reports) else "FAILED"
-    basis = ", emulated on the CPU" if all(report.place.is_emulated for report in reports) else ""
+    basis = ", emulated on the CPU" if all(parse_place(report.place).is_emulated for report in reports) else ""
     return "\n".join([*lines, "", verdict + basis, ""])
 
 
