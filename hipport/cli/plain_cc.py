@@ -71,7 +71,7 @@ def _compile(call: Translation) -> int:
     refuse_impossible(call)
     rocm = require_rocm()
     sources = [Path(file.path) for file in call.inputs if file.language]
-    settings = api.settings_for(sources[0] if sources else ".", arch=call.targets)
+    settings = api.settings_for(sources[0] if sources else ".", arch=call.targets)._replace(both=False)
     quiet = os.environ.get("HIPPORT_QUIET", "0") not in ("", "0")
     with tempfile.TemporaryDirectory(prefix="hipport-") as scratch:
         plan = make_plan(call, rocm, settings)

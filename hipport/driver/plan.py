@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.compat.headers import CUDA_FOLDER
 from hipport.database.rows import load_database
 from hipport.driver.command_line import port_options
 from hipport.driver.overlay import overlay_of
@@ -15,10 +16,12 @@ from hipport.nvcc.table import Mode
 from hipport.nvcc.translation import Input, Translation
 from hipport.porter.sources import Ported
 from hipport.project.reach import port_reachable
+from hipport.project.settings_file import both_root
 from hipport.rules.unit import Context
 from hipport.settings import Settings
-from hipport.text.findings import Finding, Severity
+from hipport.text.findings import Finding, Severity, finding_at
 from hipport.text.source import STDIN, Source
+from hipport.text.suffixes import is_hip
 from hipport.toolchain.hipcc import hipcc_command
 from hipport.toolchain.openmp import with_host_openmp
 from hipport.toolchain.rocm import Rocm
@@ -37,6 +40,8 @@ class Plan(NamedTuple):
     settings: Settings = Settings()
     repairs: tuple[Finding, ...] = ()
     rounds: int = 0
+    cuda_headers: Path | None = None
+    """Those of the port for both vendors that the sources lie in. They are then compiled as they are."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -49,7 +54,7 @@ class Plan(NamedTuple):
         from hipport.porter.repairing import MOST_ROUNDS, Files, repaired  # Most compiles need none of it.
         from hipport.syntax.compiler_output import read_errors
 
-        if self.rounds == MOST_ROUNDS:
+        if self.rounds == MOST_ROUNDS or self.cuda_headers:
             return None
         ported = {file.source.path: file for file in self.ported if not file.source.is_hip}
         names = {os.path.realpath(name): name for name in ported}
@@ -75,6 +80,8 @@ class Plan(NamedTuple):
         for piped in [file for file in self.ported if file.source.path == STDIN]:
             call = _spooled(call, piped, scratch)
         overlay = overlay_of([file for file in self.ported if file.source.path != STDIN], scratch)
+        if self.cuda_headers:
+            call = call._replace(arguments=(f"-I{self.cuda_headers}", *call.arguments))
         if any(b"thrust/" in file.data for file in self.ported):
             call = with_thrust_as_hip(call, self.rocm, [*header_options(self.rocm), *overlay])
         commands = []
@@ -82,6 +89,10 @@ class Plan(NamedTuple):
             if step.mode is Mode.LIBRARY:
                 commands += _archiving(step, self.rocm)
             else:
+                if self.cuda_headers and any(file.language == "hip" for file in step.inputs):
+                    step = step._replace(
+                        arguments=("-include", str(self.cuda_headers / "cuda_runtime.h"), *step.arguments)
+                    )
                 arguments = [*step.hipcc_arguments(self.targets), *header_options(self.rocm), *overlay]
                 commands.append(hipcc_command(self.rocm, arguments))
             if step.mode is Mode.RUN:
@@ -95,8 +106,26 @@ def make_plan(call: Translation, rocm: Rocm, settings: Settings, *, is_ported: b
     _check_files(call)
     if is_ported:
         return Plan(call, rocm, settings.effective_targets)
+    if settings.both and (root := _both_root_of(call)):
+        files = (_as_it_is(file, root) for file in _port(call, [], settings))
+        return Plan(call, rocm, settings.effective_targets, tuple(files), settings, cuda_headers=root / CUDA_FOLDER)
     call, forced = port_options(call, load_database(settings.mappings))
     return Plan(call, rocm, settings.effective_targets, tuple(_port(call, forced, settings)), settings)
+
+
+def _both_root_of(call: Translation) -> Path | None:
+    sources = (file.path for file in call.inputs if file.language and file.path != "-" and not is_hip(file.path))
+    return next((both_root(Path(path)) for path in sources), None)
+
+
+def _as_it_is(file: Ported, root: Path) -> Ported:
+    findings = file.findings
+    if file.data != file.source.data and not Path(file.source.path).resolve().is_relative_to(root):
+        message = (
+            f"this file holds CUDA and lies outside {root}, whose headers do not map its names; port a folder with both"
+        )
+        findings = [finding_at(file.source, 0, "outside-tree", Severity.WARNING, message)]
+    return Ported(file.source, file.source.data, findings)
 
 
 def _markers(piped: bytes) -> list[bytes]:

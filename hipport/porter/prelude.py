@@ -22,7 +22,7 @@ from hipport.text.source import STDIN
 
 _IN_BASE = {RUNTIME, "<assert.h>", "<math.h>", "<string.h>"}
 OVERLOAD = "overload:"
-_FIRST = "device_throw.h"
+FIRST = "device_throw.h"
 """The helper that has to come before every standard header."""
 # Not cmath or cstdlib: only math.h and stdlib.h put the overloads for float in the global namespace.
 _SAME_AS = {"cassert": "assert.h", "cstdint": "stdint.h", "cstdio": "stdio.h", "cstring": "string.h", "ctime": "time.h"}
@@ -33,7 +33,7 @@ _CONFIGURATION = rb"\s*(?:_[A-Z_]\w*|THRUST_\w+|CUB_\w+|NOMINMAX|WIN32_LEAN_AND_
 def helpers_for(needs: Iterable[str]) -> list[str]:
     """The helper files behind some needs."""
     names = {"overload.h" if need.startswith(OVERLOAD) else need for need in needs if is_helper(need)}
-    return sorted(names, key=lambda name: (name != _FIRST, name))
+    return sorted(names, key=lambda name: (name != FIRST, name))
 
 
 def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
@@ -138,7 +138,7 @@ def _place(unit: Unit, lines: list[bytes]) -> Edit:
     line = first_free_line(unit)
     start, _ = source.line_span(line)
     block = b"".join(text + source.newline for text in lines)
-    if unit.inlined and _FIRST.encode() in block:
+    if unit.inlined and FIRST.encode() in block:
         return Edit(unit.inlined[0][0], unit.inlined[0][0], block)
     if re.compile(rb"(?:#include .*?(?:\r\n?|\n))*#line \d+[\r\n]").match(source.data, start):
         return Edit(start, start, block)  # an earlier prelude follows, with its own #line
@@ -170,6 +170,6 @@ def first_free_line(unit: Unit) -> int:
 
 def _stays_in_front(unit: Unit, directive: Directive) -> bool:
     if directive.keyword == b"include":
-        return f"{FOLDER}/{_FIRST}".encode() in unit.source.data[directive.start : directive.end]
+        return f"{FOLDER}/{FIRST}".encode() in unit.source.data[directive.start : directive.end]
     pattern = {b"pragma": rb"\s*once\b", b"define": _CONFIGURATION}.get(directive.keyword)
     return bool(pattern and unit.code.match(pattern, directive.rest))

@@ -45,12 +45,12 @@ class Uses(NamedTuple):
     """Those of libraries that know HIP themselves."""
     withheld: frozenset[str] = frozenset()
     """Paths that mean a file of the project, or whose presence it tests."""
-    has_c: bool = False
+    in_c: frozenset[str] = frozenset()
+    """The names that a C compiler reads."""
 
 
 def joined(parts: Iterable[Uses]) -> Uses:
-    *sets, has_c = zip(Uses(), *parts, strict=True)
-    return Uses._make([*(frozenset().union(*column) for column in sets), any(has_c)])
+    return Uses._make(frozenset().union(*column) for column in zip(Uses(), *parts, strict=True))
 
 
 def forms_of(uses: Uses, database: Database) -> dict[str, Form]:
@@ -62,20 +62,23 @@ def forms_of(uses: Uses, database: Database) -> dict[str, Form]:
 
 
 def _chosen(row: Row, sites: list[Site], uses: Uses) -> Form:
-    forms = [form for form in _preferences(row) if (row.cuda, form) not in uses.forbidden]
+    forms = [form for form in _preferences(row, row.cuda in uses.in_c) if (row.cuda, form) not in uses.forbidden]
     forms = [form for form in forms if all(form in site.served_by for site in sites if site.binds)]
     whole = (form for form in forms if all(form in site.served_by for site in sites if site.served_by))
     return next(whole, forms[0] if forms else Form.NEITHER)
 
 
-def _preferences(row: Row) -> tuple[Form, ...]:
+def _preferences(row: Row, is_in_c: bool) -> tuple[Form, ...]:
     if "::" in row.cuda or row.kind in ("namespace", "variable"):
         return (Form.DECLARATION,)
-    if _may_be_in_rocm(row) or row.releases:
+    # A declaration would need its target in every release of ROCm, and as a constant expression.
+    if _may_be_in_rocm(row) or row.releases or row.hip.startswith("HIPPORT_"):
         return (Form.MACRO,)
-    # No declaration copies a function's overloads, default arguments and address. One can only forward plain calls.
-    by_kind = {"function": (Form.MACRO, Form.DECLARATION), "type": (Form.DECLARATION, Form.MACRO)}
-    return by_kind.get("type" if row.kind == "constant" else row.kind, (Form.MACRO,))
+    # No declaration copies a function's overloads, default arguments and address: it can only forward plain calls. In
+    # C, a constant would become one of another enum, at which compilers warn.
+    if row.kind == "function" or (row.kind == "constant" and is_in_c):
+        return Form.MACRO, Form.DECLARATION
+    return (Form.DECLARATION, Form.MACRO) if row.kind in ("type", "constant") else (Form.MACRO,)
 
 
 def _may_be_in_rocm(row: Row) -> bool:

@@ -16,6 +16,8 @@ from hipport.text.source import Source
 
 _LONGEST_GAP = 2
 """Repeating this many lines is shorter than a second guard."""
+_LONGEST_BLOCK = 8
+"""A brace that only AMD's side opens reads better if it is closed under the same guard."""
 _TELLS_THE_LINE = rb"assert|__LINE__|__builtin_LINE|source_location|\w*_ASSERT\w*"
 
 
@@ -109,7 +111,11 @@ class _Layout:
         lines = (self.directive_on(first), self.directive_on(second))
         if any(line and line.keyword in (*OPENERS, *ALTERNATIVES) for line in lines) or self._has_barrier(gap):
             return False
-        return sum(bool(self._texts.shared[line]) for line in gap) <= _LONGEST_GAP
+        own, amd = (
+            b"".join(side[first.start : first.stop]) for side in (self._unit.analysis(_own_lines), self._texts.amd)
+        )
+        is_open = amd.count(b"{") - amd.count(b"}") != own.count(b"{") - own.count(b"}")
+        return sum(bool(self._texts.shared[line]) for line in gap) <= (_LONGEST_BLOCK if is_open else _LONGEST_GAP)
 
     def _whole(self, line: int) -> range:
         """A logical line, or the whole call of a macro around it: the language allows no directive inside one."""
@@ -147,7 +153,7 @@ def _guards(texts: Texts, runs: Sequence[range]) -> dict[range, bytes]:
 
     def numbered(line: int, ahead: int = 0) -> bytes:
         number = presumed_line(texts.written, line + 1) - ahead
-        return b"#line %d%s" % (number, newline) if number > 0 else b""
+        return b"#line %d  // for the kernels' asserts%s" % (number, newline) if number > 0 else b""
 
     pieces = {lines: _guard(texts, lines) for lines in runs}
     for lines, following in zip(new, [*(lines.start for lines in new[1:]), len(texts.shared)], strict=False):

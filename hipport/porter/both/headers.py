@@ -11,7 +11,7 @@ from hipport.database.rows import Database, Row
 from hipport.porter.both import names
 from hipport.porter.both.forms import WARP_SIZE, Form, Uses, is_seen_by_others
 from hipport.porter.both.homes import RUNTIME, RUNTIME_API, brought_by, home_of, knows_hip
-from hipport.porter.prelude import OVERLOAD, helpers_for, level_lines
+from hipport.porter.prelude import FIRST, OVERLOAD, helpers_for, level_lines
 from hipport.settings import Settings
 
 EXTRA = f"{BOTH_FOLDER}/extra.h"
@@ -19,7 +19,6 @@ EXTRA = f"{BOTH_FOLDER}/extra.h"
 
 _NOTICE = "// Written by `hipport port --both`, for AMD builds. It is written anew, so do not edit it."
 _EXTRA_NOTICE = "// What else AMD builds include. hipport adds to this file and takes nothing out, so you may edit it."
-_EARLY = "device_throw.h"
 
 
 class Headers(NamedTuple):
@@ -40,8 +39,7 @@ def with_extra(text: bytes, needs: Iterable[str]) -> bytes:
     for need in sorted(needs):
         block = [f'#include "../{need}"'] if is_helper(need) else _in_cxx([f"#include {need}"])
         if not set(block) <= set(lines):
-            lines[1:1] = block if need == _EARLY else []
-            lines += [] if need == _EARLY else block
+            lines += block
     return _file(lines)
 
 
@@ -51,6 +49,11 @@ def helpers_in(extra: bytes) -> list[str]:
 
 def _file(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
+
+
+def _if_present(path: str) -> list[str]:
+    """For a file that a repair may add."""
+    return [f'#if __has_include("{path}")', f'#include "{path}"', "#endif"]
 
 
 def _in_cxx(lines: list[str]) -> list[str]:
@@ -123,17 +126,16 @@ class _Writer:
         # ROCm's headers need base.h and the like to come first. The other helpers include what they build on.
         included = [*self._includes(own, up), *target, *self._includes(more - own, up), *self._forwarders(more)]
         if path == RUNTIME_API:
-            included += ['#if __has_include("../both/extra.h")', '#include "../both/extra.h"', "#endif"]
+            included += _if_present("../both/extra.h")
         helpers = helpers_for(own | more)
-        declared = names.declarations(self._declared.get(path, []), self._database, helpers, has_c=self._uses.has_c)
+        declared = names.declarations(self._declared.get(path, []), self._database, helpers, self._uses.in_c)
         body = [f'#include "{up}../both/enter.h"', *included, *declared, f'#include "{up}../both/leave.h"']
         guard = "HIPPORT_CUDA_" + re.sub(r"\W", "_", path).upper()
         return [f"#ifndef {guard}", f"#define {guard}", "", *first, *body, *self._brought(path, up), "", "#endif"]
 
     def _start(self) -> list[str]:
         """What comes before all else."""
-        early = [f'#if __has_include("../{_EARLY}")', f'#include "../{_EARLY}"', "#endif"]
-        lines = [*early, *(line.decode() for line in level_lines(self._settings, ["version.h"]))]
+        lines = [*_if_present(f"../{FIRST}"), *(line.decode() for line in level_lines(self._settings, ["version.h"]))]
         if self._has_warp_size:
             lines += [
                 "// In ROCm's headers warpSize is renamed, so the device property gets a second name.",
@@ -187,6 +189,6 @@ class _Writer:
 
     def _macro_header(self) -> list[str]:
         overloaded = {need.removeprefix(OVERLOAD) for _, need in self._uses.needs if need.startswith(OVERLOAD)}
-        lines = names.macros(self._macros, overloaded, has_c=self._uses.has_c)
+        lines = names.macros(self._macros, overloaded, self._uses.in_c)
         comment = "// No file of the project uses one of these names for anything else. `hipport check` holds that."
         return [comment, "#ifndef HIPPORT_BOTH_MACROS_H", "#define HIPPORT_BOTH_MACROS_H", "", *lines, "", "#endif"]

@@ -33,7 +33,7 @@ _HOMES = {
 _SIDE_HOMES = {
     "runtime": {r"Complex": "cuComplex.h", r"^cudaGL": "cuda_gl_interop.h"},
     "driver": {r"^CU_?GL": "cudaGL.h"},
-    "cufft": {r"(?i)cufft_?(?:Xt|CB_|COPY_|Callback|WORKAREA|QUERY)|LibXt|XtDesc|LIB_?FORMAT": "cufftXt.h"},
+    "cufft": {r"(?i)cufft_?(?:Xt|CB_|COPY_|Callback|FORMAT|WORKAREA|QUERY)|LibXt|XtDesc|LIB_?FORMAT": "cufftXt.h"},
     "curand": {r"^curand(?:State|_)|mtgp": "curand_kernel.h"},
     "nvtx": {r"^nvtx3": "nvtx3/nvtx3.hpp"},
 }

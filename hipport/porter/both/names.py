@@ -11,7 +11,7 @@ _DEVICE_LIBRARIES = ("intrinsics", "math", "warp")
 """A host compiler has none of their names from CUDA, and the C library has some of its own."""
 
 
-def macros(rows: Sequence[Row], overloaded: Collection[str], *, has_c: bool) -> list[str]:
+def macros(rows: Sequence[Row], overloaded: Collection[str], in_c: Collection[str]) -> list[str]:
     """`overloaded` are the helpers that are called through a forwarder, so that the project's overloads are found."""
     everywhere: list[str] = []
     device: list[str] = []
@@ -23,7 +23,7 @@ def macros(rows: Sequence[Row], overloaded: Collection[str], *, has_c: bool) -> 
             everywhere += [f"#ifdef {row.hip}", line, "#endif"]
         elif row.library in _DEVICE_LIBRARIES:
             device.append(line)
-        elif has_c and "::" in target:
+        elif row.cuda in in_c and "::" in target:
             by_language.append(row)
         else:
             everywhere.append(line)
@@ -52,7 +52,7 @@ def _if_visible(target: str, helpers: Sequence[str], lines: list[str]) -> list[s
     return _under("__HIPCC__", lines) if is_hidden else lines
 
 
-def declarations(rows: Sequence[Row], database: Database, helpers: Sequence[str], *, has_c: bool) -> list[str]:
+def declarations(rows: Sequence[Row], database: Database, helpers: Sequence[str], in_c: Collection[str]) -> list[str]:
     """For one header. `helpers` are those that it includes."""
     spaces: dict[str, list[str]] = defaultdict(list)
     for row in rows:
@@ -65,7 +65,7 @@ def declarations(rows: Sequence[Row], database: Database, helpers: Sequence[str]
     cxx = [line for row in opened for line in _if_visible(row.hip, helpers, [_namespace(row)])]
     for space, lines in sorted(spaces.items()):
         cxx += _within(space, lines)
-    plain = (row for row in rows if "::" not in row.cuda and row.kind in ("type", "constant") and has_c)
+    plain = (row for row in rows if row.cuda in in_c and "::" not in row.cuda and row.kind in ("type", "constant"))
     c = [
         f"typedef {row.hip} {row.cuda};" if row.kind == "type" else f"enum {{ {row.cuda} = {row.hip} }};"
         for row in plain

@@ -47,7 +47,7 @@ def sorted_out(unit: Unit, findings: Sequence[Finding], forms: Mapping[str, Form
         frozenset({*needs, *_needs(unit, findings)}),
         frozenset(includes[start] for start in ported if start in includes),
         *_other_includes(unit),
-        has_c=unit.is_c and bool(findings),
+        in_c=frozenset(unit.visible.union(_names) if unit.is_c else ()),
     )
     return Sorted(edited, uses, _lacks_runtime(unit, edited, list(sites.values())))
 
@@ -58,6 +58,10 @@ def _is_dead(unit: Unit, offset: int) -> bool:
 
 def _references(unit: Unit) -> dict[int, Reference]:
     return {item.start: item for item in unit.analysis(all_references)}
+
+
+def _names(unit: Unit) -> set[str]:
+    return {item.row.cuda for item in unit.analysis(all_references)}
 
 
 def _renames(unit: Unit, findings: Sequence[Finding]) -> dict[int, Reference]:
