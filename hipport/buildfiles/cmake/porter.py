@@ -54,6 +54,9 @@ def port_cmake(path: str, text: str, context: BuildContext) -> list[Finding]:
         for word in script.unreadable
         if re.search(r"(?i)cuda|nvcc", word.text)
     )
+    if context.settings.both and any(command.name == "project" for command in script.commands):
+        # Sources that keep CUDA's spelling need its headers, even if only a library's name has changed here.
+        users += (change.offset for change in changes if change.edits and not users)
     if users and not any(command.name == "hipport_use_rocm" for command in script.commands):
         first_user = next(command for command in reversed(script.commands) if command.head.start <= min(users))
         used = text + "".join(map(written, changes))

@@ -6,9 +6,10 @@ from hipport.buildfiles import pages
 from hipport.buildfiles.changes import replaced
 from hipport.buildfiles.cmake.commands import FIND_CUDA
 from hipport.buildfiles.cmake.probes import AS_HIP
-from hipport.buildfiles.cmake.syntax import Command, line_end
+from hipport.buildfiles.cmake.syntax import Command
 from hipport.buildfiles.cmake.templates import FUNCTIONS, PREPARE
 from hipport.buildfiles.context import BuildContext, path_to_helpers
+from hipport.buildfiles.guards import newline_of
 from hipport.buildfiles.host_thrust import files_with_thrust
 from hipport.buildfiles.kinds import is_cmake_template
 from hipport.text.findings import Finding
@@ -32,9 +33,12 @@ def preamble(path: str, text: str, user: Command, context: BuildContext, used: s
     elif files_with_thrust(context):
         arguments += " HOST_THRUST"
         needs.append("host.sh")
+    if settings.both and not is_cmake_template(path):
+        arguments += " CUDA_HEADERS"
+        needs.append("preinclude.inc")
     start = _above_comments(text, user.block_start)
     message = f"this project now builds with ROCm, for CMAKE_HIP_ARCHITECTURES (by default {targets})"
-    new = line_end(text).join([*lines, f"hipport_use_rocm({arguments})", ""])
+    new = newline_of(text).join([*lines, f"hipport_use_rocm({arguments})", ""])
     return replaced(start, start, new, pages.COMPILER, message, routine=True)._replace(needs=tuple(needs))
 
 

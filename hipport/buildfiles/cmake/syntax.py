@@ -8,6 +8,7 @@ import tree_sitter_cmake
 from tree_sitter import Language, Node, Parser
 
 from hipport.buildfiles.changes import Word
+from hipport.buildfiles.guards import newline_of
 
 
 class Command(NamedTuple):
@@ -21,6 +22,8 @@ class Command(NamedTuple):
     """Where the outermost `if`, loop or function around the command begins, or else the command itself."""
     values: list[str]
     """The arguments without their quotes."""
+    end: int
+    """Past the closing parenthesis."""
 
 
 class Script(NamedTuple):
@@ -38,14 +41,10 @@ def variables_in(text: str) -> list[str]:
     return re.findall(r"\$\{([\w.+-]+)\}", text)
 
 
-def line_end(text: str) -> str:
-    return "\r\n" if text[: text.find("\n")].endswith("\r") else "\n"
-
-
 def line_before(command: Command, call: str, text: str) -> str:
     """What to insert at a command's name so that a call comes first, on a line of its own."""
     start = command.head.start
-    return call + line_end(text) + re.sub(r"\S.*", "", text[text.rfind("\n", 0, start) + 1 : start])
+    return call + newline_of(text) + re.sub(r"\S.*", "", text[text.rfind("\n", 0, start) + 1 : start])
 
 
 def parse(text: str, *, is_template: bool = False) -> Script:
@@ -63,7 +62,8 @@ def parse(text: str, *, is_template: bool = False) -> Script:
                 head = _word(node.children[0], text)
                 arguments = _arguments(node, text)
                 values = [unquoted(argument).text for argument in arguments]
-                script.commands.append(Command(head.text.lower(), head, arguments, block.start_byte, values))
+                command = Command(head.text.lower(), head, arguments, block.start_byte, values, node.end_byte)
+                script.commands.append(command)
     return script
 
 

@@ -41,6 +41,7 @@ class Fact(Enum):
 
     IS_SET = auto()
     IS_ALWAYS_SET = auto()
+    IS_SET_FOR_A_TARGET = auto()
     IS_RUN = auto()
     IS_COMPARED_WITH_NVCC = auto()
     IS_ABOVE_NVCC = auto()
@@ -147,6 +148,7 @@ def _values(statement: Statement) -> _Found:
     holds = {
         Fact.IS_SET: True,
         Fact.IS_ALWAYS_SET: not statement.conditional,
+        Fact.IS_SET_FOR_A_TARGET: statement.is_for_a_target,
         Fact.IS_SET_FROM_OUTSIDE: re.search(r"nvcc|NVCC|^\s*/usr/?\s*$|/(?i:cuda)-\$", text),
         Fact.HOLDS_COMMA_LIST: has_comma_list(text),
         Fact.HOLDS_HOST_COMPILER: any(map(names_host_compiler, text.split()[:2])),

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import replaced, written
 from hipport.buildfiles.context import BuildContext, path_to_helpers
+from hipport.buildfiles.guards import newline_of
 from hipport.buildfiles.host_thrust import HOST_THRUST, announcement, files_with_thrust
 from hipport.buildfiles.make.host import with_launcher, with_libomp
 from hipport.buildfiles.make.paths import ROCM
+from hipport.buildfiles.make.platform_macro import has_host_sources, platform_macro
 from hipport.buildfiles.make.rewriter import COMPILER, Rewriter
 from hipport.buildfiles.make.scope import makefiles_of
 from hipport.buildfiles.make.syntax import MAX_NESTING, Kind, Statement, TooDeepError, variables_in
@@ -17,6 +19,7 @@ from hipport.errors import HipportError
 from hipport.text.findings import Finding
 
 _USES_SUPPORT = r"\$\((?:HIP|ROCM_PATH|call hip_)"
+_CUDA_HEADERS = "HIPPORT_CUDA_HEADERS := 1"
 
 
 def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
@@ -28,20 +31,26 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
         missing = list(_missing_variables(statements, variables))
         helps_host = variables.mentions_cuda and bool(files_with_thrust(context))
         changes += _for_host_compiler(statements, variables, helps_host=helps_host)
+        if context.settings.both and variables.mentions_cuda and has_host_sources(context):
+            carriers, recipes = platform_macro(statements, variables, text)
+            missing += carriers
+            changes += recipes
     except (TooDeepError, RecursionError):
         raise HipportError(f"{path}: references are nested deeper than the limit of {MAX_NESTING}") from None
     new = " ".join(map(written, changes))
     included = ("rocm.mk", "host.mk") if helps_host else ("rocm.mk",)
     needs = (*included, "launch.sh", *["host.sh"] * helps_host)
+    needs += ("preinclude.inc",) * context.settings.both
     needs += ("device-link.ld",) * ("$(HIP_DEVICE_LINK)" in new + text)
     own = {item.body.text.rstrip().rpartition("/")[2]: item for item in statements if item.kind is Kind.INCLUDE}
     if first := own.get("rocm.mk"):
         if helps_host and "host.mk" not in own:  # An earlier port had no need of it.
-            line = _newline(text) + _include(path, "host.mk")
+            line = newline_of(text) + _include(path, "host.mk")
             changes.append(replaced(first.body.end, first.body.end, line, pages.COMPILER, HOST_THRUST, routine=True))
         return [change._replace(needs=needs) for change in changes]
-    if missing or re.search(_USES_SUPPORT, new):
-        lines = [*(_include(path, name) for name in included), *missing]
+    # Sources that keep CUDA's spelling need its headers, even if only a library's name has changed here.
+    if missing or re.search(_USES_SUPPORT, new) or (context.settings.both and any(item.edits for item in changes)):
+        lines = [*[_CUDA_HEADERS] * context.settings.both, *(_include(path, name) for name in included), *missing]
         changes.append(_preamble(text, context, lines)._replace(needs=needs))
         if helps_host:
             changes.append(announcement(changes[-1].offset, context))
@@ -70,17 +79,13 @@ def _include(path: str, name: str) -> str:
     return f"include $(dir {_preamble_own_path(path)}){path_to_helpers(path)}/{name}"
 
 
-def _newline(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
-
-
 def _preamble(text: str, context: BuildContext, statements: list[str]) -> Finding:
     targets = " ".join(context.settings.effective_targets)
     lines = [f"GPU_TARGETS ?= {targets}", *statements, ""]
     # A comment that a blank line sets apart is about the file; one that touches a statement is about that statement.
     heading = re.match(r"(?: {3}(?=#))?(?>(?:#.*\n)+)[ \t]*\r?\n", text)
     start = heading.end() if heading else 0
-    newline = _newline(text)
+    newline = newline_of(text)
     message = f"this Makefile now builds with ROCm, for GPU_TARGETS (by default {targets})"
     return replaced(start, start, newline.join(lines) + newline, pages.COMPILER, message, routine=True)
 

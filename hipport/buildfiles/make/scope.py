@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from hipport.buildfiles.both import unguarded
 from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.kinds import is_makefile
 from hipport.buildfiles.make.facts import Facts
@@ -82,7 +83,7 @@ class Makefiles:
 
     def _statements(self, path: str) -> tuple[Statement, ...]:
         try:
-            return self.parse(self._context.text_of(path))
+            return self.parse(unguarded(path, self._context.text_of(path)))
         except TooDeepError:
             return ()
 

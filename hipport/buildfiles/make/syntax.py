@@ -44,6 +44,18 @@ class Statement(NamedTuple):
     """The variable that is assigned, or that a line of a `define` belongs to."""
     operator: Word | None = None
     conditional: bool = False
+    is_for_a_target: bool = False
+
+
+class Line(NamedTuple):
+    """A logical line, without its line end."""
+
+    span: Word
+    statements: tuple[Statement, ...]
+    keyword: str
+    """`if` for any that opens a conditional, `else`, `endif`, `define`, `endef`, or nothing."""
+    is_defining: bool
+    """A `define` is open at its end."""
 
 
 class Reference(NamedTuple):
@@ -150,7 +162,8 @@ def assignment(line: Word) -> Statement | None:
     if not match:
         return None
     name = line.text[match.start(2) : match.end(2)]
-    return Statement(Kind.ASSIGNMENT, part(line, match.end()), name, part(line, *match.span(3)), bool(match[1]))
+    operator, has_target = part(line, *match.span(3)), bool(match[1])
+    return Statement(Kind.ASSIGNMENT, part(line, match.end()), name, operator, has_target, has_target)
 
 
 def _without_comment(line: Word) -> Word:
@@ -164,8 +177,14 @@ class _Parser:
         self.conditions = 0
         self.defining: list[str] = []
         self.recipe_prefix = "\t"
+        self.keyword = ""
 
-    def read(self, line: Word) -> Iterator[Statement]:
+    def line(self, span: Word) -> Line:
+        self.keyword = ""
+        statements = tuple(self._read(span))
+        return Line(span, statements, self.keyword, bool(self.defining))
+
+    def _read(self, line: Word) -> Iterator[Statement]:
         owner = self.defining[-1] if self.defining else ""
         if line.text.startswith(self.recipe_prefix) and (self.in_rule or (owner and not assignment(line))):
             if not line.text[1:].lstrip(" \t@").startswith("#"):
@@ -177,12 +196,14 @@ class _Parser:
         )
         keyword, rest = (directive[1], part(line, directive.end())) if directive else ("", line)
         if keyword in ("ifeq", "ifneq", "ifdef", "ifndef"):
-            self.conditions += not line.text.lstrip().startswith("else")
+            self.keyword = "else" if line.text.lstrip().startswith("else") else "if"
+            self.conditions += self.keyword == "if"
             yield Statement(Kind.CONDITION, rest)
         elif keyword in ("else", "endif"):
+            self.keyword = keyword
             self.conditions -= keyword == "endif"
         elif keyword in ("define", "endef"):
-            self.in_rule = False
+            self.keyword, self.in_rule = keyword, False
             self.defining = [*self.defining, rest.text.strip(" \t:=+?")] if keyword == "define" else self.defining[:-1]
         elif keyword in ("include", "-include", "sinclude"):
             yield Statement(Kind.INCLUDE, rest)
@@ -206,8 +227,11 @@ class _Parser:
             yield Statement(Kind.RECIPE, line, owner)
 
 
+def lines(text: str) -> Iterator[Line]:
+    parser = _Parser()
+    return (parser.line(Word(*line.span(), line[0])) for line in re.finditer(LOGICAL_LINE, text))
+
+
 def parse(text: str) -> tuple[Statement, ...]:
     """The statements of every branch."""
-    parser = _Parser()
-    lines = re.finditer(LOGICAL_LINE, text)
-    return tuple(statement for line in lines for statement in parser.read(Word(*line.span(), line[0])))
+    return tuple(statement for line in lines(text) for statement in line.statements)

@@ -62,6 +62,9 @@ class Variables:
     def is_always_set(self, name: str) -> bool:
         return self._holds(Fact.IS_ALWAYS_SET, name)
 
+    def is_set_for_a_target(self, name: str) -> bool:
+        return self._holds(Fact.IS_SET_FOR_A_TARGET, name)
+
     def may_be_comma_list(self, text: str) -> bool:
         return has_comma_list(text) or any(name in self._comma_lists for name in variables_in(text))
 

@@ -6,6 +6,7 @@ import re
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Word, caveat
 from hipport.buildfiles.context import BuildContext
+from hipport.buildfiles.python.extensions import with_cuda_headers
 from hipport.buildfiles.python.loaders import check_loaders
 from hipport.buildfiles.python.packaging import port_packaging
 from hipport.buildfiles.python.syntax import Module
@@ -33,4 +34,7 @@ def port_python(path: str, text: str, context: BuildContext) -> list[Finding]:
         message = f"this file mentions CUDA and cannot be parsed ({error.msg}, line {error.lineno}); check it by hand"
         mention = re.search("|".join(("(?i:cuda|nvcc)", *_EXPECTS_CUDA)), text)
         return [caveat(Word(*mention.span(), mention[0]), pages.UNPORTED, message)] if mention else []
-    return [*(port_packaging(module, context.settings) if builds else ()), *check_loaders(module, context.settings)]
+    changes = list(port_packaging(module, context.settings)) if builds else []
+    if builds and context.settings.both:
+        changes += with_cuda_headers(module, is_ported=any(change.edits for change in changes))
+    return [*changes, *check_loaders(module, context.settings)]

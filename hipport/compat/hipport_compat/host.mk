@@ -3,7 +3,7 @@
 ifneq ($(origin HIP_HOST),file)
 
 # Goes in front of a host compiler, and hands such files to hipcc.
-HIP_HOST = sh $(HIPPORT_HELPERS)/host.sh $(HIPCC) $(HIP_TARGET_FLAGS) $(HIP_CPPFLAGS) $(HIP_LDFLAGS) --
+HIP_HOST = sh $(HIPPORT_HELPERS)/host.sh $(HIPPORT_HIPCC) --
 
 # nvcc leaves a C++ file to the host compiler too, and so do make's built-in rules.
 $(foreach command,HIPCC_COMMAND COMPILE.cc LINK.cc,$(eval $(command) = $$(HIP_HOST) $(value $(command))))

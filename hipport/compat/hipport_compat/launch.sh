@@ -10,6 +10,7 @@
 # - Objects with relocatable device code are device-linked unasked.
 # - Warnings stay warnings. -Werror was meant for the host compiler, and clang warns about other things.
 # - OpenMP is LLVM's throughout. `launch.sh HIPCC --print-libomp` names that library for another linker.
+# - With --cuda-headers the sources have CUDA's spelling, and get the headers in cuda/ as they would get nvcc's.
 
 hipcc=$1
 shift
@@ -56,7 +57,7 @@ if [ "$1" = --print-libomp ]; then
   exit 0
 fi
 
-forced='' cxx_as='' output=a.out archive='' partial='' debug='' openmp='' previous=''
+forced='' cxx_as='' output=a.out archive='' partial='' debug='' openmp='' helpers='' previous=''
 for argument do
   case $previous in
     -x) forced=$argument ;;
@@ -67,6 +68,7 @@ for argument do
     --emit-static-lib) archive=yes ;;
     -r) partial=yes ;;
     --cxx-as-hip) cxx_as=hip ;;  # from host.sh
+    --cuda-headers) helpers=$(dirname "$0") ;;
     @OPENMP_OPTIONS@ | @GNU_OPENMP_LIBRARIES@ | -Wl,*-lgomp* | */libgomp.*) openmp=yes ;;
   esac
   previous=$argument
@@ -110,7 +112,7 @@ for argument do
     esac
   else
     case $argument in
-      -x | -o | --cxx-as-hip) ;;
+      -x | -o | --cxx-as-hip | --cuda-headers) ;;
       @HOST_ONLY_OPTIONS@)
         set -- "$@" -Xarch_host "$argument" ;;
       @GCC_ONLY_OPTIONS@) ;;  # GCC's alone
@@ -138,6 +140,7 @@ for argument do
   previous=$argument
 done
 
+[ -n "$helpers" ] && set -- -include "$helpers/preinclude.inc" "$@" -I "$helpers/cuda"
 # hipcc forgets the GPU targets unless the last language named is HIP.
 case $languages in *' hip '*) set -- "$@" -x hip ;; esac
 # First on the line, libomp serves GCC's objects too. With two runtimes, each would see the other's threads as thread 0.

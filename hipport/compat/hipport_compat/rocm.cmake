@@ -14,13 +14,14 @@ include("${CMAKE_CURRENT_LIST_DIR}/targets.cmake")
 get_filename_component(HIPPORT_TREE "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 set(HIPPORT_TREE "${HIPPORT_TREE}" CACHE INTERNAL "The root of the ported tree")
 
-# hipport_use_rocm(TARGETS gfx... CUDA_VERSION 12.4 CAPABILITY 80 [HOST_THRUST])
+# hipport_use_rocm(TARGETS gfx... CUDA_VERSION 12.4 CAPABILITY 80 [HOST_THRUST] [CUDA_HEADERS])
 #
 # Comes before the HIP language is enabled. TARGETS is the default for CMAKE_HIP_ARCHITECTURES. The project's tests of
 # the CUDA release and architecture get CUDA_VERSION and CAPABILITY as their answers. HOST_THRUST says that C++ files
-# may include Thrust, and has host.sh look for those.
+# may include Thrust, and has host.sh look for those. CUDA_HEADERS says that the sources keep CUDA's spelling, and need
+# the headers in cuda/.
 function(hipport_use_rocm)
-  cmake_parse_arguments(PARSE_ARGV 0 given HOST_THRUST "CUDA_VERSION;CAPABILITY" TARGETS)
+  cmake_parse_arguments(PARSE_ARGV 0 given "HOST_THRUST;CUDA_HEADERS" "CUDA_VERSION;CAPABILITY" TARGETS)
   _hipport_find_root(root)
   _hipport_check_folder("${CMAKE_SOURCE_DIR}")
   _hipport_check_folder("${CMAKE_BINARY_DIR}")
@@ -44,6 +45,10 @@ function(hipport_use_rocm)
   # For custom commands, in place of nvcc.
   list(TRANSFORM targets PREPEND "--offload-arch=")
   set(hipcc "${root}/bin/hipcc" ${targets} -D__HIP_PLATFORM_AMD__ "-L${root}/lib")
+  if(given_CUDA_HEADERS)
+    set_property(GLOBAL PROPERTY HIPPORT_CUDA_HEADERS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cuda")
+    list(APPEND hipcc --cuda-headers)
+  endif()
   set(HIPCC_COMMAND sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/launch.sh" ${hipcc} PARENT_SCOPE)
   if(given_HOST_THRUST)
     set_property(GLOBAL PROPERTY HIPPORT_HOST_LAUNCHER sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/host.sh" ${hipcc} --)
@@ -111,7 +116,8 @@ endfunction()
 function(_hipport_import name file)
   if(NOT TARGET ROCm::${name})
     add_library(ROCm::${name} INTERFACE IMPORTED GLOBAL)
-    target_include_directories(ROCm::${name} INTERFACE "${ROCM_PATH}/include")
+    get_property(headers GLOBAL PROPERTY HIPPORT_CUDA_HEADERS)
+    target_include_directories(ROCm::${name} INTERFACE ${headers} "${ROCM_PATH}/include")
     target_compile_definitions(ROCm::${name} INTERFACE __HIP_PLATFORM_AMD__)
     target_link_libraries(ROCm::${name} INTERFACE "${file}")
     if(NOT name STREQUAL amdhip64)

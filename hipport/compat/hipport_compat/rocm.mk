@@ -58,7 +58,8 @@ HIPCC ?= $(ROCM_PATH)/bin/hipcc
 HIP_TARGET_FLAGS = $(addprefix --offload-arch=,$(subst ;, ,$(subst $(HIPPORT_COMMA), ,$(GPU_TARGETS))))
 
 # In place of nvcc.
-HIPCC_COMMAND = sh $(HIPPORT_HELPERS)/launch.sh $(HIPCC) $(HIP_TARGET_FLAGS) $(HIP_CPPFLAGS) $(HIP_LDFLAGS)
+HIPCC_COMMAND = sh $(HIPPORT_HELPERS)/launch.sh $(HIPPORT_HIPCC)
+HIPPORT_HIPCC = $(HIPCC) $(HIP_TARGET_FLAGS) $(HIP_CPPFLAGS) $(HIP_LDFLAGS)$(if $(HIPPORT_CUDA_HEADERS), --cuda-headers)
 
 # For any compiler. CUDA's runtime is linked statically, so a program should start without LD_LIBRARY_PATH. ROCm's
 # libraries load others, which a machine that only compiles need not have. -Wl would split a path at its commas.
@@ -81,6 +82,13 @@ hipport_with_headers = $(if $(value $1),$(call hipport_value,$1):)$(HIPPORT_ROCM
 ifneq ($(abspath $(ROCM_PATH)),/usr)
   export C_INCLUDE_PATH := $(call hipport_with_headers,C_INCLUDE_PATH)
   export CPLUS_INCLUDE_PATH := $(call hipport_with_headers,CPLUS_INCLUDE_PATH)
+endif
+
+# Sources that keep CUDA's spelling find its file names in cuda/. Compilers search CPATH after the project's own folders
+# and before the system's. make's built-in rules get the platform macro here, and the Makefile gives it to its own.
+ifdef HIPPORT_CUDA_HEADERS
+  export override CPATH := $(HIPPORT_FOLDER)/cuda$(if $(value CPATH),:$(call hipport_value,CPATH))
+  $(foreach command,COMPILE.c COMPILE.cc LINK.c LINK.cc,$(eval $(command) += $$(HIP_CPPFLAGS)))
 endif
 
 # In place of nvcc -dlink.
