@@ -17,15 +17,12 @@ _EARLIER = (
     # The maintainer has taken the marks away, and the helpers are still included under the switch.
     rf"(?m)^[ \t]*if.*{_NAME}.*\n(?:.*\n){{0,2}}.*{FOLDER}/",
 )
-_TARGETS = r"GPU_TARGETS \?= (.*\S)\s*\nHIPPORT_|hipport_use_rocm\(TARGETS (.*) CUDA_VERSION"
 
 
 class Switch(NamedTuple):
     name: str
     rival: str = ""
     """A file that has the usual name, in the run that therefore takes another."""
-    targets: tuple[str, ...] = ()
-    """The default that an earlier run wrote. It stays, so that a run on another machine changes nothing."""
 
 
 @lru_cache(maxsize=1)
@@ -36,8 +33,7 @@ def switch_of(context: BuildContext) -> Switch:
     builds = [path for path in paths if any(test(path) for test in tests)]
     texts = [text for text in map(context.text_of, builds) if USUAL_SWITCH in text]
     if earlier := next((found for pattern in _EARLIER for text in texts if (found := re.search(pattern, text))), None):
-        targets = next((found for text in texts if (found := re.search(_TARGETS, text))), None)
-        return Switch(earlier[1], targets=tuple((targets[1] or targets[2]).split()) if targets else ())
+        return Switch(earlier[1])
     taken: dict[str, str] = {}
     for path in chain(builds, filter(suffixes.is_source, paths)):
         if USUAL_SWITCH in (text := context.text_of(path)):

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from hipport.database import hipcc_options
 from hipport.text import suffixes
 
+PREINCLUDE = "preinclude.inc"
+"""Gives cuda_runtime.h to what is compiled as HIP, in a port for both vendors."""
+
 _WIDTH = 90
 
 

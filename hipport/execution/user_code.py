@@ -27,7 +27,7 @@ def _shown(code: UserCode, path: str) -> str:
     file = Path(os.path.normpath(code.folder / path))
     # A distribution's toolkit has its root in /usr, where the user's files may be too.
     folders = {*map(Path, _SYSTEM_FOLDERS), code.toolkit, code.toolkit.resolve()} - {Path("/usr")}
-    is_ours = file.parent.name == _HELPERS or _COPIED_TOOLKIT in file.parts
+    is_ours = _HELPERS in file.parts or _COPIED_TOOLKIT in file.parts
     if is_ours or not folders.isdisjoint((*file.parents, *file.resolve().parents)):
         return ""
     return str(file.relative_to(code.folder) if file.is_relative_to(code.folder) else file)

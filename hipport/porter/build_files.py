@@ -36,8 +36,7 @@ def _for_amd(source: Source, context: BuildContext) -> tuple[bytes, list[Finding
 
 def _for_both(source: Source, context: BuildContext) -> tuple[bytes, list[Finding], set[str]]:
     switch, text = switch_of(context), source.data.decode("latin-1")
-    settings = context.settings._replace(targets=switch.targets or context.settings.targets)
-    found = _findings(source, context._replace(settings=settings))
+    found = _findings(source, context)
     theirs = maintainers_guards(source.path, text, switch)
     text, findings = with_switch(source.path, text, [item for item in found if item.offset not in theirs], switch)
     return text.encode("latin-1"), findings, _needs(found)

@@ -12,6 +12,7 @@ from hipport.buildfiles.context import BuildContext, path_to_helpers
 from hipport.buildfiles.guards import newline_of
 from hipport.buildfiles.host_thrust import files_with_thrust
 from hipport.buildfiles.kinds import is_cmake_template
+from hipport.compat.build_scripts import PREINCLUDE
 from hipport.text.findings import Finding
 
 _BEHIND_ROCM_CMAKE = ("targets.cmake", "openmp.cmake", "launch.sh")
@@ -35,7 +36,7 @@ def preamble(path: str, text: str, user: Command, context: BuildContext, used: s
         needs.append("host.sh")
     if settings.both and not is_cmake_template(path):
         arguments += " CUDA_HEADERS"
-        needs.append("preinclude.inc")
+        needs.append(PREINCLUDE)
     start = _above_comments(text, user.block_start)
     message = f"this project now builds with ROCm, for CMAKE_HIP_ARCHITECTURES (by default {targets})"
     new = newline_of(text).join([*lines, f"hipport_use_rocm({arguments})", ""])

@@ -15,11 +15,11 @@ from hipport.buildfiles.make.rewriter import COMPILER, Rewriter
 from hipport.buildfiles.make.scope import makefiles_of
 from hipport.buildfiles.make.syntax import MAX_NESTING, Kind, Statement, TooDeepError, variables_in
 from hipport.buildfiles.make.variables import Variables
+from hipport.compat.build_scripts import PREINCLUDE
 from hipport.errors import HipportError
 from hipport.text.findings import Finding
 
 _USES_SUPPORT = r"\$\((?:HIP|ROCM_PATH|call hip_)"
-_CUDA_HEADERS = "HIPPORT_CUDA_HEADERS := 1"
 
 
 def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
@@ -40,7 +40,7 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
     new = " ".join(map(written, changes))
     included = ("rocm.mk", "host.mk") if helps_host else ("rocm.mk",)
     needs = (*included, "launch.sh", *["host.sh"] * helps_host)
-    needs += ("preinclude.inc",) * context.settings.both
+    needs += (PREINCLUDE,) * context.settings.both
     needs += ("device-link.ld",) * ("$(HIP_DEVICE_LINK)" in new + text)
     own = {item.body.text.rstrip().rpartition("/")[2]: item for item in statements if item.kind is Kind.INCLUDE}
     if first := own.get("rocm.mk"):
@@ -50,7 +50,9 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
         return [change._replace(needs=needs) for change in changes]
     # Sources that keep CUDA's spelling need its headers, even if only a library's name has changed here.
     if missing or re.search(_USES_SUPPORT, new) or (context.settings.both and any(item.edits for item in changes)):
-        lines = [*[_CUDA_HEADERS] * context.settings.both, *(_include(path, name) for name in included), *missing]
+        search = "C_INCLUDE_PATH CPLUS_INCLUDE_PATH" if variables.is_set("CPATH") else "CPATH"
+        lines = [f"HIPPORT_CUDA_HEADERS := {search}"] * context.settings.both
+        lines += [*(_include(path, name) for name in included), *missing]
         changes.append(_preamble(text, context, lines)._replace(needs=needs))
         if helps_host:
             changes.append(announcement(changes[-1].offset, context))

@@ -84,10 +84,12 @@ ifneq ($(abspath $(ROCM_PATH)),/usr)
   export CPLUS_INCLUDE_PATH := $(call hipport_with_headers,CPLUS_INCLUDE_PATH)
 endif
 
-# Sources that keep CUDA's spelling find its file names in cuda/. Compilers search CPATH after the project's own folders
-# and before the system's. make's built-in rules get the platform macro here, and the Makefile gives it to its own.
+# Sources that keep CUDA's spelling find its file names in cuda/. HIPPORT_CUDA_HEADERS names the search paths that get
+# this folder, such as CPATH: compilers look there after the project's own folders, and before ROCm's and the system's.
 ifdef HIPPORT_CUDA_HEADERS
-  export override CPATH := $(HIPPORT_FOLDER)/cuda$(if $(value CPATH),:$(call hipport_value,CPATH))
+  hipport_with_cuda = $(HIPPORT_FOLDER)/cuda$(if $(value $1),:$(call hipport_value,$1))
+  $(foreach path,$(HIPPORT_CUDA_HEADERS),$(eval export $(path) := $$(call hipport_with_cuda,$(path))))
+  # The platform macro, for make's built-in rules. The Makefile gives it to its own.
   $(foreach command,COMPILE.c COMPILE.cc LINK.c LINK.cc,$(eval $(command) += $$(HIP_CPPFLAGS)))
 endif
 

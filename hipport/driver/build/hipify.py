@@ -41,6 +41,8 @@ def port_with_hipify(
 ) -> tuple[TreePort, list[str]]:
     """The port, and what to say of hipify-perl's part in it."""
     script = rocm.tool("hipify-perl")
+    if mode == "only" and settings.both:
+        raise HipportError("hipify-perl alone cannot port for both vendors; leave out `--hipify only`")
     if mode == "only" and script is None:
         raise HipportError(f"hipify-perl was not found; install ROCm's hipify package, or run `{INSTALL_COMMAND}`")
     first = port_tree(path, settings, routine=routine, progress=progress)

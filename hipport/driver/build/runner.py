@@ -11,7 +11,17 @@ from hipport.driver.build.copy_repairs import CopyRepairs
 from hipport.driver.build.diagnostics import Diagnostics, shown
 from hipport.driver.build.included import included_sources
 from hipport.driver.build.products import Record, compiled_files
-from hipport.driver.build.systems import Job, System, build_file, cmake_commands, environment, file_call, make_commands
+from hipport.driver.build.systems import (
+    Job,
+    System,
+    build_file,
+    cmake_commands,
+    environment,
+    file_call,
+    make_commands,
+    switch_in,
+    with_cuda_headers,
+)
 from hipport.driver.objects import device_code
 from hipport.driver.plan import make_plan
 from hipport.project.compiled import Compiled
@@ -60,7 +70,8 @@ class _Runner:
     def __init__(self, build: Build, say: Callable[[str], None]) -> None:
         self._build, self._say = build, say
         self._record = Record(build.job.copy, build.job.targets)
-        self._job = build.job._replace(afresh=self._record.is_for_other_targets)
+        switch = switch_in(build.job.copy, build.port.names) if build.settings.both else ""
+        self._job = build.job._replace(afresh=self._record.is_for_other_targets, switch=switch)
         self._before = compiled_files(build.job.copy)
         self._copy = CopyRepairs(build.port, build.job.copy, build.settings, build.job.rocm, build.users)
         self._held: list[str] = []
@@ -150,7 +161,8 @@ class _Runner:
             yield from make_commands(job) if build.system is System.MAKE else cmake_commands(job, port)
             return
         call = file_call(build.path, port, job)
-        plan = make_plan(call, job.rocm, build.settings, is_ported=build.as_ported)
+        call = with_cuda_headers(call, job.copy) if build.settings.both else call
+        plan = make_plan(call, job.rocm, build.settings, is_ported=build.as_ported or build.settings.both)
         if port is build.port:
             for remark in call.remarks:
                 self._say(f"hipport: {remark.severity}: {remark}")

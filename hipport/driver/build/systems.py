@@ -3,19 +3,24 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.dispatch import is_build_file
+from hipport.buildfiles.switch_name import switch_of
+from hipport.compat.build_scripts import PREINCLUDE
+from hipport.compat.headers import CUDA_FOLDER, FOLDER, INCLUDE_DIR
 from hipport.errors import HipportError
 from hipport.nvcc.libraries import LIBRARIES
 from hipport.nvcc.table import Mode
 from hipport.nvcc.translation import Translation, translate
 from hipport.programs import Environment
 from hipport.project.tree import TreePort
+from hipport.settings import Settings
 from hipport.syntax.code import Code
 from hipport.text.source import Source
 from hipport.text.suffixes import is_header, language_of
@@ -47,6 +52,19 @@ class Job(NamedTuple):
     variables: Environment = MappingProxyType({})
     jobs: int = 0
     """In place of all cores."""
+    switch: str = ""
+    """In a port for both vendors, the variable that chooses AMD."""
+
+
+def switch_in(folder: Path, names: Iterable[str]) -> str:
+    """That of a port for both vendors, out of its files."""
+    return switch_of(BuildContext(Settings(), folder, frozenset(names))).name
+
+
+def with_cuda_headers(call: Translation, root: Path) -> Translation:
+    """For sources of a port for both vendors, what its build files would add."""
+    forced, folder = INCLUDE_DIR / FOLDER / PREINCLUDE, root / CUDA_FOLDER
+    return call._replace(arguments=("-include", str(forced), *call.arguments, f"-I{folder}"))
 
 
 def systems_in(folder: Path, arguments: Sequence[str]) -> list[System]:
@@ -71,7 +89,8 @@ def system_for(path: Path, chosen: str | None, arguments: Sequence[str]) -> Syst
 def make_commands(job: Job) -> list[list[str]]:
     again = ["--always-make"] if job.afresh else []
     options = [*again, *_jobs(job), *["--keep-going"] * job.keep_going]
-    return [["make", "-C", str(job.copy), *options, f"GPU_TARGETS={' '.join(job.targets)}", *job.arguments]]
+    variables = [f"GPU_TARGETS={' '.join(job.targets)}", *([f"{job.switch}=1"] if job.switch else ())]
+    return [["make", "-C", str(job.copy), *options, *variables, *job.arguments]]
 
 
 def _jobs(job: Job) -> list[str]:
@@ -102,6 +121,7 @@ def cmake_commands(job: Job, port: TreePort) -> Iterator[list[str]]:
         f"-DCMAKE_HIP_ARCHITECTURES={';'.join(job.targets)}",
         f"-DGPU_TARGETS={';'.join(job.targets)}",
         f"-DCMAKE_HIP_COMPILER={job.rocm.llvm_tool('clang++')}",
+        *([f"-D{job.switch}=ON"] if job.switch else ()),
     ]
     yield ["cmake", "--no-warn-unused-cli", "-S", str(job.copy), "-B", folder, *definitions, *configuring]
     keep_going = ["--", "-k", "0"] if Path(folder, "build.ninja").exists() else ["--", "-k"]
@@ -154,5 +174,6 @@ def environment(job: Job) -> Environment:
         # The rest concerns messages alone: those of parallel jobs stay apart, and clang's name their files in full.
         "MAKEFLAGS": f"{os.environ.get('MAKEFLAGS', '')} --output-sync=target",
         "CCC_OVERRIDE_OPTIONS": f"{os.environ.get('CCC_OVERRIDE_OPTIONS', '#')} {clang_options}",
+        **({job.switch: "1"} if job.switch else {}),  # For builds that this one starts.
         **job.variables,
     }

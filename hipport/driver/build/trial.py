@@ -48,7 +48,7 @@ def compile_port(port: TreePort, settings: Settings, trial: Trial, progress: Pro
     by_build = trial.commands is None and path.is_dir() and (trial.system or systems_in(path, trial.arguments))
     system = system_for(path, trial.system, trial.arguments) if by_build else System.HIPCC
     variables = sorted(item for item in os.environ.items() if re.fullmatch(_BUILD_VARIABLES, item[0]))
-    key = path, settings.effective_targets, settings.exclude, rocm.root, rocm.version, trial, variables
+    key = path, settings.effective_targets, settings.exclude, settings.both, rocm.root, rocm.version, trial, variables
     with kept_folder((version("hipport"), *key)) as folder:  # Another release may repair otherwise.
         job = Job(folder / (port.root.name or "copy"), rocm, settings.effective_targets, trial.arguments)
         port, changed = _brought_up_to_date(port, job, system)

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from hipport.compat.headers import CUDA_FOLDER
 from hipport.driver.build.products import compiled_files
 from hipport.driver.build.runner import Build, run_build
-from hipport.driver.build.systems import Job, System, cmake_folder, system_for
+from hipport.driver.build.systems import Job, System, cmake_folder, switch_in, system_for
 from hipport.driver.objects import device_code
 from hipport.errors import BuildError, HipportError
 from hipport.execution.gpu import require_gpu
@@ -36,7 +37,7 @@ from hipport.toolchain.targets import installed_targets
 
 _FAILURE = r"(?i) error[: ]|undefined reference|\*\*\*"
 _SHOWN_LINES = 40
-_SET_BY_PORTS = ("C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "TMPDIR")
+_SET_BY_PORTS = ("C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CPATH", "CCC_OVERRIDE_OPTIONS", "TMPDIR")
 
 
 class Project(NamedTuple):
@@ -58,9 +59,14 @@ class ProjectBuild:
         self._system = system_for(project.folder, None, project.arguments)
         self.toolkit = toolkit_for(place, project.settings)
         self._targets = () if place.is_cuda else (place.target,) if place.is_emulated else installed_targets()
-        settings = project.settings._replace(targets=self._targets or project.settings.targets)
+        is_for_both = (self._root / CUDA_FOLDER).is_dir()
+        self._is_taken_as_it_is = project.is_ported or is_for_both
+        both = is_for_both or (project.settings.both and not project.is_ported)
+        settings = project.settings._replace(targets=self._targets or project.settings.targets, both=both)
         self.variables = {**self.toolkit.variables, VARIABLE: str(folder), "GPU_TARGETS": " ".join(self._targets)}
         """For the build, and for commands that ask it whether all is up to date."""
+        if both:
+            self.variables[switch_in(self._root, project_files(self._root))] = "0" if place.is_cuda else "1"
         outer = {name: os.environ.get(name) for name in (*self.variables, *_SET_BY_PORTS)}
         copy, toolkit = place_of_copy(self._root, folder), self.toolkit
         self.site = Site(
@@ -114,7 +120,7 @@ class ProjectBuild:
             yield "only the folder is ported; name one that holds all the code, and a part of it with --build-arg -C"
 
     def _port(self) -> TreePort:
-        if self.site.place.is_cuda or self._project.is_ported:
+        if self.site.place.is_cuda or self._is_taken_as_it_is:
             return TreePort(self._root, project_files(self._root), {}, [], Counter(), self._root)
         return port_tree(self._root, self.site.settings, routine=False)
 
@@ -122,7 +128,7 @@ class ProjectBuild:
         self, port: TreePort, arguments: Sequence[str], variables: dict[str, str], jobs: int, say: Callable[[str], None]
     ) -> str:
         job = Job(self.site.copy, Rocm(self.toolkit.root), self._targets, arguments, variables=variables, jobs=jobs)
-        request = Build(self._root, port, self.site.settings, self._system, job, as_ported=self._project.is_ported)
+        request = Build(self._root, port, self.site.settings, self._system, job, as_ported=self._is_taken_as_it_is)
         outcome, port = run_build(request, say)
         self.findings = tuple(port.findings)
         return outcome.failure
