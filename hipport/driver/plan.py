@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.compat.headers import CUDA_FOLDER
+from hipport.compat.build_scripts import PREINCLUDE
+from hipport.compat.headers import CUDA_FOLDER, FOLDER, INCLUDE_DIR
 from hipport.database.rows import load_database
 from hipport.driver.command_line import port_options
 from hipport.driver.overlay import overlay_of
@@ -28,6 +29,7 @@ from hipport.toolchain.rocm import Rocm
 from hipport.toolchain.thrust import with_thrust_as_hip
 
 _PORTED_LANGUAGES = ("hip", "c++", "c")
+_PREINCLUDE = INCLUDE_DIR / FOLDER / PREINCLUDE
 
 
 class Plan(NamedTuple):
@@ -81,7 +83,7 @@ class Plan(NamedTuple):
             call = _spooled(call, piped, scratch)
         overlay = overlay_of([file for file in self.ported if file.source.path != STDIN], scratch)
         if self.cuda_headers:
-            call = call._replace(arguments=(f"-I{self.cuda_headers}", *call.arguments))
+            call = call._replace(arguments=("-include", str(_PREINCLUDE), f"-I{self.cuda_headers}", *call.arguments))
         if any(b"thrust/" in file.data for file in self.ported):
             call = with_thrust_as_hip(call, self.rocm, [*header_options(self.rocm), *overlay])
         commands = []
@@ -89,10 +91,6 @@ class Plan(NamedTuple):
             if step.mode is Mode.LIBRARY:
                 commands += _archiving(step, self.rocm)
             else:
-                if self.cuda_headers and any(file.language == "hip" for file in step.inputs):
-                    step = step._replace(
-                        arguments=("-include", str(self.cuda_headers / "cuda_runtime.h"), *step.arguments)
-                    )
                 arguments = [*step.hipcc_arguments(self.targets), *header_options(self.rocm), *overlay]
                 commands.append(hipcc_command(self.rocm, arguments))
             if step.mode is Mode.RUN:
@@ -104,11 +102,11 @@ def make_plan(call: Translation, rocm: Rocm, settings: Settings, *, is_ported: b
     """Port the call's options, its sources and the headers that they reach, unless it `is_ported` already."""
     refuse_impossible(call)
     _check_files(call)
+    if settings.both and (root := _both_root_of(call)):
+        files = (_as_it_is(file, root) for file in (() if is_ported else _port(call, [], settings)))
+        return Plan(call, rocm, settings.effective_targets, tuple(files), settings, cuda_headers=root / CUDA_FOLDER)
     if is_ported:
         return Plan(call, rocm, settings.effective_targets)
-    if settings.both and (root := _both_root_of(call)):
-        files = (_as_it_is(file, root) for file in _port(call, [], settings))
-        return Plan(call, rocm, settings.effective_targets, tuple(files), settings, cuda_headers=root / CUDA_FOLDER)
     call, forced = port_options(call, load_database(settings.mappings))
     return Plan(call, rocm, settings.effective_targets, tuple(_port(call, forced, settings)), settings)
 

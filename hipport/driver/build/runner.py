@@ -20,7 +20,6 @@ from hipport.driver.build.systems import (
     file_call,
     make_commands,
     switch_in,
-    with_cuda_headers,
 )
 from hipport.driver.objects import device_code
 from hipport.driver.plan import make_plan
@@ -161,8 +160,7 @@ class _Runner:
             yield from make_commands(job) if build.system is System.MAKE else cmake_commands(job, port)
             return
         call = file_call(build.path, port, job)
-        call = with_cuda_headers(call, job.copy) if build.settings.both else call
-        plan = make_plan(call, job.rocm, build.settings, is_ported=build.as_ported or build.settings.both)
+        plan = make_plan(call, job.rocm, build.settings, is_ported=build.as_ported)
         if port is build.port:
             for remark in call.remarks:
                 self._say(f"hipport: {remark.severity}: {remark}")

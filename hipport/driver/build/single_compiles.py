@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hipport.database.hipcc_options import DEFAULT_OPTIONS
 from hipport.database.rows import load_database
-from hipport.driver.build.systems import Job, with_cuda_headers
+from hipport.driver.build.systems import Job
 from hipport.driver.command_line import port_options
 from hipport.driver.plan import make_plan
 from hipport.errors import BuildError, HipportError
@@ -112,10 +112,8 @@ def errors_of(
     headers = [path for path in job.copy.rglob("*") if may_be_included(path.name)]
 
     def errors(item: Compile) -> list[Diagnostic]:
-        is_ported = settings.both or not is_alone
-        given = port_options(item.call, load_database(settings.mappings))[0] if is_ported else item.call
-        given = with_cuda_headers(given, job.copy) if settings.both else given
-        plan = make_plan(given, job.rocm, settings, is_ported=is_ported)
+        given = item.call if is_alone else port_options(item.call, load_database(settings.mappings))[0]
+        plan = make_plan(given, job.rocm, settings, is_ported=not is_alone)
 
         def make(work: Path) -> list[Path]:
             options = ("-ferror-limit=0", *dependency_options(work / "rule"))

@@ -12,8 +12,6 @@ from typing import NamedTuple
 from hipport.buildfiles.context import BuildContext
 from hipport.buildfiles.dispatch import is_build_file
 from hipport.buildfiles.switch_name import switch_of
-from hipport.compat.build_scripts import PREINCLUDE
-from hipport.compat.headers import CUDA_FOLDER, FOLDER, INCLUDE_DIR
 from hipport.errors import HipportError
 from hipport.nvcc.libraries import LIBRARIES
 from hipport.nvcc.table import Mode
@@ -59,12 +57,6 @@ class Job(NamedTuple):
 def switch_in(folder: Path, names: Iterable[str]) -> str:
     """That of a port for both vendors, out of its files."""
     return switch_of(BuildContext(Settings(), folder, frozenset(names))).name
-
-
-def with_cuda_headers(call: Translation, root: Path) -> Translation:
-    """For sources of a port for both vendors, what its build files would add."""
-    forced, folder = INCLUDE_DIR / FOLDER / PREINCLUDE, root / CUDA_FOLDER
-    return call._replace(arguments=("-include", str(forced), *call.arguments, f"-I{folder}"))
 
 
 def systems_in(folder: Path, arguments: Sequence[str]) -> list[System]:
