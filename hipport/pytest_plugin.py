@@ -15,6 +15,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("hipport")
     group.addoption("--hipport-reference", metavar="WHERE", help="where verify_kernel runs the original")
     group.addoption("--hipport-on", metavar="WHERE", action="append", help="where it runs the port; may be repeated")
+    group.addoption("--hipport-device", metavar="NAME", help="the card whose size it emulates, such as mi300x")
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +23,7 @@ def _hipport_kernels(pytestconfig: pytest.Config) -> Callable[..., "DeviceKernel
     from hipport.api import DeviceKernel
 
     reference, places = pytestconfig.option.hipport_reference, pytestconfig.option.hipport_on
-    return cache(partial(DeviceKernel, reference=reference, on=places or ()))
+    return cache(partial(DeviceKernel, reference=reference, on=places or (), device=pytestconfig.option.hipport_device))
 
 
 @pytest.fixture

@@ -29,6 +29,8 @@ class Settings(NamedTuple):
     """Whether to "keep" the project's own HIP branches, or to "ignore" them and port the CUDA ones."""
     both: bool = False
     """The port still builds for NVIDIA: sources keep CUDA's spelling, and the build files gain a switch."""
+    multiprocessors: int | None = None
+    """The most that a program is shown, where 0 means all. None leaves that to `device-size-assumption`."""
 
     @property
     def effective_targets(self) -> tuple[str, ...]:

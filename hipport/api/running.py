@@ -6,7 +6,7 @@ from pathlib import Path
 from hipport.api.defaults import AnyPath, listed, settings_for
 from hipport.errors import HipportError, system_errors_named
 from hipport.execution.engines import engine_for
-from hipport.execution.places import parse_place
+from hipport.execution.device_size import device_name, place_of_card, place_with_card
 from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT, Extras, Program, RunOptions, RunOutcome
 from hipport.settings import Settings
 from hipport.text.findings import Finding
@@ -15,7 +15,8 @@ from hipport.text.findings import Finding
 @system_errors_named()
 def run(
     *files: AnyPath,
-    on: str,
+    on: str | None = None,
+    device: str | None = None,
     options: Sequence[str] = (),
     arguments: Sequence[str] = (),
     settings: Settings | None = None,
@@ -30,13 +31,17 @@ def run(
 ) -> RunOutcome:
     """Raises `BuildError` if the program does not compile. Without `capture` it runs on this process's streams.
 
+    `device` names a card whose size the CPU engine takes, and whose target is the default for `on`.
     `on_built` is called before it starts, with the port's findings and the libraries that hipport stands in for.
     """
-    engine = engine_for(parse_place(on))
+    if on is None and device is None:
+        raise HipportError("say where to run, as with --on cpu:gfx942 or --device mi300x")
+    place = place_of_card(device or "") if on is None else place_with_card(on, device)
+    engine, device = engine_for(place), device_name(device, place)
     built = engine.build(program_of(files, options, settings), Extras())
     if on_built:
         on_built(built.findings, built.stand_ins)
-    how = RunOptions(listed(arguments), capture=capture, time_limit=time_limit, jobs=jobs, fill=fill)
+    how = RunOptions(listed(arguments), capture=capture, time_limit=time_limit, jobs=jobs, fill=fill, device=device)
     return engine.run(built, how._replace(lockstep=lockstep, reverse=reverse, allow_stray_reads=allow_stray_reads))
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 from hipport.api.defaults import AnyPath, listed, settings_for
 from hipport.api.running import program_of
 from hipport.errors import HipportError, system_errors_named
-from hipport.execution.places import parse_place
+from hipport.execution.device_size import device_name, place_with_card
 from hipport.execution.program import DEFAULT_TIME_LIMIT, RunOptions
 from hipport.project.atomic import write_atomically
 from hipport.settings import Settings
@@ -49,12 +49,15 @@ class Recording(NamedTuple):
     """What was left out."""
     status: int
     """The program's."""
+    device: str = ""
+    """The card whose size was emulated, if any."""
 
 
 @system_errors_named()
 def record(
     *files: AnyPath,
     on: str | None = None,
+    device: str | None = None,
     trace: AnyPath,
     options: Sequence[str] = (),
     arguments: Sequence[str] = (),
@@ -68,8 +71,8 @@ def record(
 
     A folder in place of the files is a project. Its own build gets `build_arguments`, and `run` is the shell's command.
     """
-    place = parse_place(on) if on else session.default_reference()
-    chosen = _options(arguments, recording)
+    place = place_with_card(on, device) if on else session.default_reference(device)
+    chosen = _options(arguments, recording).on_device(device_name(device, place))
     chosen = chosen.capturing() if capture else chosen
     if project := _project_of(files, options, settings, build_arguments, run):
         from hipport.verify.projects.session import record_project
@@ -78,13 +81,14 @@ def record(
     else:
         saved, status = session.record_program(program_of(files, options, settings), place, Path(trace), chosen)
     kernels = {launch.kernel for launch in saved.launches}
-    return Recording(saved.place, len(saved.launches), len(kernels), tuple(skipped_notes(saved)), status)
+    return Recording(saved.place, len(saved.launches), len(kernels), tuple(skipped_notes(saved)), status, saved.device)
 
 
 @system_errors_named()
 def verify(
     *files: AnyPath,
     on: Sequence[str] = (),
+    device: str | None = None,
     against: AnyPath | None = None,
     options: Sequence[str] = (),
     arguments: Sequence[str] = (),
@@ -116,8 +120,8 @@ def verify(
         chosen, kernels = chosen._replace(only=chosen.only + kernels), ()
     project = _project_of(files, options, settings, (*listed(build_arguments), *listed(port_build_arguments)), run)
     settings = project.settings if project else program_of(files, options, settings).settings
-    places = list(dict.fromkeys(map(parse_place, listed(on)))) or session.default_places(settings)
-    where = parse_place(reference) if reference else session.default_reference()
+    where, places = session.chosen_places(reference, listed(on), device, settings)
+    chosen = chosen.on_device(device_name(device, *([where] if against is None else []), *places))
     if project:
         from hipport.verify.projects import session as projects
 

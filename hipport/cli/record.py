@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from hipport import api
-from hipport.cli.program_command import ProgramCommand
+from hipport.cli.program_command import ProgramCommand, device_option
 from hipport.cli.recording_options import activity_line, print_hazards, project_options, recording_options
 from hipport.report.verdict_text import describe_place
 
 
 @click.command("record", cls=ProgramCommand)
 @click.option("--on", metavar="WHERE", help="Where the program runs. Default: nvidia if present, else cpu:cuda.")
+@device_option
 @click.option("-o", "--output", metavar="TRACE", required=True, type=click.Path(path_type=Path), help="Write here.")
 @click.option("--kernel", multiple=True, metavar="NAME", help="The same as --only.")
 @project_options
@@ -32,7 +33,7 @@ def command(
     with activity_line() as progress:
         saved = api.record(*files, trace=output, capture=False, progress=progress, on_findings=print_hazards, **choices)
     counts = f"launches: {saved.launches:,}, kernels: {saved.kernels:,}"
-    lines = [f"Recorded on {describe_place(saved.place)} into {output} ({counts}).", *saved.notes]
+    lines = [f"Recorded on {describe_place(saved.place, saved.device)} into {output} ({counts}).", *saved.notes]
     if saved.status:
         lines.append(f"The program exited with status {saved.status}.")
     click.echo("\n".join(lines), err=True)

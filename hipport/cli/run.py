@@ -10,7 +10,7 @@ import click
 
 from hipport import api
 from hipport.cli.common import print_findings
-from hipport.cli.program_command import ProgramCommand
+from hipport.cli.program_command import ProgramCommand, device_option
 from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT
 
 
@@ -27,7 +27,8 @@ def _announce(findings: Sequence[api.Finding], stand_ins: Sequence[str]) -> None
 
 
 @click.command("run", cls=ProgramCommand)
-@click.option("--on", required=True, metavar="WHERE", help="nvidia, amd, cpu:cuda, cpu:gfx942, cpu:gfx1100...")
+@click.option("--on", metavar="WHERE", help="nvidia, amd, cpu:cuda, cpu:gfx942, cpu:gfx1100...")
+@device_option
 @click.option(
     "--time-limit",
     "--timeout",

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from hipport import api
-from hipport.cli.program_command import ProgramCommand
+from hipport.cli.program_command import ProgramCommand, device_option
 from hipport.cli.recording_options import (
     activity_line,
     existing_file,
@@ -22,6 +22,7 @@ _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("verify", cls=ProgramCommand)
+@device_option
 @project_options
 @click.option(
     "--port",

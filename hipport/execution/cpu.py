@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hipport.execution.building import compile_files, compilers_for, describe_build, link
 from hipport.execution.compilers import Compilers
+from hipport.execution.device_size import size_variables
 from hipport.execution.glue import make_glue
 from hipport.execution.libraries import stand_ins_for
 from hipport.execution.places import Place
@@ -52,6 +53,7 @@ class CpuEngine:
                 "HIPPORT_CPU_CLOCK_RATE": str(options.clock_rate),
                 "HIPPORT_CPU_PYTHON": sys.executable,
                 "HIPPORT_CPU_REPORTS": reports.name,
+                **size_variables(self._place, options.device, options.most_multiprocessors),
             }
             outcome = run_process(build, options, environment)
             fields = iter(os.fsdecode(reports.read()).split("\0"))

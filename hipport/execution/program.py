@@ -90,6 +90,10 @@ class RunOptions(NamedTuple):
     """By at most this much."""
     clock_rate: float = 1
     """How fast an emulator's device clock runs."""
+    device: str = ""
+    """The card whose size an emulator takes. Without one it has 4 multiprocessors."""
+    most_multiprocessors: int = 0
+    """Unless it is 0, `cpu:cuda` shows the program no more, as a port's helpers do."""
 
 
 class Report(NamedTuple):

@@ -148,6 +148,12 @@ def _compute_capability(value: object) -> tuple[int, int]:
     return int(match[1] or match[3]), int(match[2] or match[4] or 0)
 
 
+def _multiprocessors(value: object) -> int:
+    if not re.fullmatch(r"all|[1-9][0-9]{0,5}", str(value)):
+        raise HipportError(f'must be a number above 0 or "all", not {value!r}')
+    return 0 if value == "all" else int(str(value))
+
+
 def own_hip_choice(value: object) -> str:
     if value not in OWN_HIP_CHOICES:
         raise HipportError(f'must be "keep" or "ignore", not {value!r}')
@@ -170,4 +176,5 @@ _READERS: dict[str, Callable[[object], object]] = {
     "cuda_version": _cuda_version,
     "compute_capability": _compute_capability,
     "own_hip": own_hip_choice,
+    "multiprocessors": _multiprocessors,
 }

@@ -14,22 +14,23 @@ def verdict_json(verdict: Verdict) -> str:
         "version": VERSION,
         "status": verdict.status,
         "summary": " ".join(conclusion(verdict)),
-        "reference": {**_where(verdict.reference), "trace": verdict.trace or None},
+        "reference": {**_where(verdict.reference, verdict.reference_device), "trace": verdict.trace or None},
         "only_wave64_differs": verdict.only_wave64_differs,
         "stand_ins": verdict.stand_ins,
         "needs_zeroed_memory": verdict.needs_zeroed_memory,
+        "most_multiprocessors": verdict.most_multiprocessors or None,
         "places": [_place(place) for place in verdict.places],
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
-def _where(place: str) -> dict[str, object]:
-    return {"place": place, "emulated": parse_place(place).is_emulated, "wavefront": wavefront(place) or None}
+def _where(place: str, device: str) -> dict[str, object]:
+    return {"place": place, "emulated": parse_place(place).is_emulated, "wavefront": wavefront(place) or None, "device": device or None}
 
 
 def _place(place: PlaceResult) -> dict[str, object]:
     return {
-        **_where(place.place),
+        **_where(place.place, place.device),
         "status": place.status,
         "values": place.values,
         "printed_numbers": place.printed_numbers,

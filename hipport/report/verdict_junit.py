@@ -32,7 +32,7 @@ def _suite(verdict: Verdict, place: PlaceResult) -> Element:
     suite = Element("testsuite", name=place.place)
     properties = SubElement(suite, "properties")
     SubElement(properties, "property", name="reference", value=describe_reference(verdict))
-    SubElement(properties, "property", name="port", value=describe_place(place.place))
+    SubElement(properties, "property", name="port", value=describe_place(place.place, place.device))
     for kernel in place.kernels:
         case = SubElement(suite, "testcase", classname=place.place, name=kernel.name)
         if kernel.path:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from hipport.database.cards import card
 from hipport.execution.libraries import RANDOM_NUMBERS
 from hipport.execution.places import parse_place
 from hipport.report.summary import counted
@@ -26,16 +27,18 @@ def verdict_text(verdict: Verdict) -> str:
     return "\n".join([*lines, "", *conclusion(verdict), ""])
 
 
-def describe_place(text: str) -> str:
+def describe_place(text: str, device: str = "") -> str:
     place = parse_place(text)
     if not place.is_emulated:
         return f"{text} (run on an {'NVIDIA' if place.is_cuda else 'AMD'} GPU)"
     code = "nvcc's PTX" if place.is_cuda else f"wave{wavefront(text)}"
-    return f"{text} ({code}, emulated on the CPU)"
+    size = f" at the size of the {card(device).title}" if device else ""
+    return f"{text} ({code}, emulated on the CPU{size})"
 
 
 def describe_reference(verdict: Verdict) -> str:
-    return describe_place(verdict.reference) + (f", recorded in {verdict.trace}" if verdict.trace else "")
+    place = describe_place(verdict.reference, verdict.reference_device)
+    return place + (f", recorded in {verdict.trace}" if verdict.trace else "")
 
 
 def conclusion(verdict: Verdict) -> list[str]:
@@ -49,6 +52,7 @@ def conclusion(verdict: Verdict) -> list[str]:
     else:
         reason = next((gap for place in verdict.places for gap in place.gaps), "nothing was compared")
         lines = [f"INCONCLUSIVE: {reason}."]
+    lines += _device_remarks(verdict)
     hint = "Look for a shuffle, vote, mask or warpSize that counts on 32 lanes in a wavefront."
     if verdict.only_wave64_differs:
         lines.append(f"Only wave64 differs. {hint}")
@@ -73,12 +77,19 @@ def conclusion(verdict: Verdict) -> list[str]:
     return lines
 
 
+def _device_remarks(verdict: Verdict) -> Iterator[str]:
+    for device in dict.fromkeys(place.device for place in verdict.places if place.device):
+        chosen, most = card(device), verdict.most_multiprocessors
+        remark = f"The emulated device was the {chosen.title} ({device}), with {chosen.multiprocessors} multiprocessors"
+        yield remark + (f", of which the port asks to see {most}." if 0 < most < chosen.multiprocessors else ".")
+
+
 def _listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _place_lines(place: PlaceResult) -> Iterator[str]:
-    yield f"Port: {describe_place(place.place)}: {place.status}"
+    yield f"Port: {describe_place(place.place, place.device)}: {place.status}"
     width = max((len(kernel.status) for kernel in place.kernels), default=0)
     for kernel in place.kernels:
         yield f"  {kernel.status:{width}}  {kernel.name}: {describe_kernel(kernel)}"

@@ -40,6 +40,9 @@ class Options(NamedTuple):
     def capturing(self) -> "Options":
         return self._replace(run=self.run._replace(capture=True))
 
+    def on_device(self, device: str) -> "Options":
+        return self._replace(run=self.run._replace(device=device))
+
     @property
     def is_selective(self) -> bool:
         return bool(self.only or self.skip or self.max_launches)

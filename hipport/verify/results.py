@@ -87,6 +87,8 @@ class PlaceResult(NamedTuple):
     notes: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
     """What should have been compared and could not be. Each stands in the way of a pass."""
+    device: str = ""
+    """The card whose size was emulated, if any."""
 
     @property
     def problems(self) -> list[Problem]:
@@ -117,6 +119,19 @@ class Verdict(NamedTuple):
     stand_ins: tuple[str, ...] = ()
     needs_zeroed_memory: bool = False
     """The original reads memory that it never wrote, and both sides were run again with that memory zeroed."""
+    reference_device: str = ""
+    """The card whose size the reference's emulator had, if any."""
+    most_multiprocessors: int = 0
+    """The port's limit on the multiprocessors that it is shown, or 0. An emulated reference had the same."""
+
+    def on_device(self, device: str) -> "Verdict":
+        """Says which card the emulated sides had the size of."""
+
+        def size_of(place: str) -> str:
+            return device if parse_place(place).is_emulated else ""
+
+        places = tuple(each._replace(device=size_of(each.place)) for each in self.places)
+        return self._replace(places=places, reference_device=size_of(self.reference))
 
     @property
     def status(self) -> str:

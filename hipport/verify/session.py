@@ -9,7 +9,9 @@ from pathlib import Path
 from hipport.database.targets import USUAL_TARGETS, target
 from hipport.errors import HipportError
 from hipport.execution.engines import has_gpu
-from hipport.execution.places import Place
+from hipport.execution.places import Place, parse_place
+from hipport.execution.device_size import LIMIT_VARIABLE, place_of_card, place_with_card
+from hipport.verify.shown_device import least
 from hipport.execution.program import NAN_FILL, Program
 from hipport.settings import Settings
 from hipport.text import suffixes
@@ -26,8 +28,18 @@ from hipport.verify.twins import RunTwins
 from hipport.verify.whole_program import compare_port
 
 
-def default_reference() -> Place:
-    return Place("nvidia") if has_gpu(Place("nvidia")) else Place("cpu", "cuda")
+def chosen_places(
+    reference: str | None, on: Sequence[str], device: str | None, settings: Settings
+) -> tuple[Place, list[Place]]:
+    """Where the original runs, and where its port does."""
+    places = list(dict.fromkeys(place_with_card(text, device) for text in on))
+    places = places or ([place_of_card(device)] if device else default_places(settings))
+    return parse_place(reference) if reference else default_reference(device), places
+
+
+def default_reference(device: str | None = None) -> Place:
+    """Only an emulator can take the size of another device."""
+    return Place("nvidia") if not device and has_gpu(Place("nvidia")) else Place("cpu", "cuda")
 
 
 def default_places(settings: Settings) -> list[Place]:
@@ -68,7 +80,8 @@ def compare_sides(reference: Side, ports: Sequence[Side], options: Options) -> V
 
     ours, *theirs = (Counter(side.names[symbol].bare for symbol in side.kernels) for side in (reference, *ports))
     options = options._replace(unshared=frozenset().union(*((ours - each) + (each - ours) for each in theirs)))
-    options = options._replace(run=options.run._replace(fill=NAN_FILL))
+    limit = least(side.shown.most_multiprocessors for side in ports)
+    options = options._replace(run=options.run._replace(fill=NAN_FILL, most_multiprocessors=limit))
     twins, result = first_round(options)
     # A program that counts on zeros in fresh memory now crashes, or turns everything into NaN on both sides, which
     # would agree and show nothing.
@@ -80,10 +93,11 @@ def compare_sides(reference: Side, ports: Sequence[Side], options: Options) -> V
             needs_zeros = _blindness(again[1])[0] < _blindness(result)[0]
             (twins, result), options = again, zeroed
     if result is None:
-        raise _faulty_reference(twins.reference)
+        raise _faulty_reference(twins.reference, options)
     results = (result, *(compare_port(twins, side, options) for side in ports[1:]))
     stand_ins = tuple(dict.fromkeys(name for side in (reference, *ports) for name in side.stand_ins))
-    return Verdict(str(reference.place), results, stand_ins=stand_ins, needs_zeroed_memory=needs_zeros)
+    verdict = Verdict(str(reference.place), results, stand_ins=stand_ins, needs_zeroed_memory=needs_zeros)
+    return verdict.on_device(options.run.device)._replace(most_multiprocessors=limit)
 
 
 def _is_open(result: PlaceResult | None) -> bool:
@@ -137,12 +151,13 @@ def require_writable(path: Path) -> None:
 def save_run(run: Run, path: Path, options: Options) -> Trace:
     """Nothing is written for a run that an emulator stopped or that launched nothing."""
     if run.faults:
-        raise _faulty_reference(run)
+        raise _faulty_reference(run, options)
     if not any(not launch.error for process in run.processes for launch in process.trace.launches):
         raise HipportError(
             f"no launch was recorded (the program exited with {run.outcome.status}), so {path} was not written"
         )
     trace = joined([process.trace for process in run.processes])
+    trace = trace._replace(device=options.run.device if run.side.place.is_emulated else "")
     options.progress(f"writing {path}")
     save_trace(trace, path)
     return trace
@@ -151,15 +166,23 @@ def save_run(run: Run, path: Path, options: Options) -> Trace:
 def verify_against(path: Path, port: Program, places: Sequence[Place], options: Options) -> Verdict:
     require_amd(places)
     with open_trace(path) as trace:
-        names = Names()
+        names, options = Names(), options.on_device(options.run.device or trace.device)
         require_matches(trace, names, options, f"in {path}")
         sides = build_sides([(port, place) for place in places], names, options)
         results = tuple(compare_with_trace(trace, side, options) for side in sides)
-    return Verdict(trace.place, results, str(path), trace.stand_ins)
+    return replay_verdict(trace, path, results, options)
 
 
-def _faulty_reference(run: Run) -> HipportError:
-    return HipportError(f"the original fails on {run.side.place}, so it cannot be a reference: {'; '.join(run.faults)}")
+def replay_verdict(trace: Trace, path: Path, results: tuple[PlaceResult, ...], options: Options) -> Verdict:
+    verdict = Verdict(trace.place, results, str(path), trace.stand_ins).on_device(options.run.device)
+    return verdict._replace(reference_device=trace.device)
+
+
+def _faulty_reference(run: Run, options: Options) -> HipportError:
+    message = f"the original fails on {run.side.place}, so it cannot be a reference: {'; '.join(run.faults)}"
+    if options.run.device:
+        message += f"; if {options.run.device} is too large for it, set `multiprocessors` or {LIMIT_VARIABLE}"
+    return HipportError(message)
 
 
 def require_amd(places: Sequence[Place]) -> None:

@@ -21,6 +21,7 @@ from hipport.verify.names import Names
 from hipport.verify.options import Options
 from hipport.verify.ptx_kernels import read_contents
 from hipport.verify.recording import RECORDER, Orders, recording
+from hipport.verify.shown_device import ShownDevice, shown_by
 from hipport.verify.trace import Kernel, Trace
 from hipport.verify.workspace import Workspace
 
@@ -45,6 +46,7 @@ class Side(Protocol):
     kernels: dict[str, Kernel]
     findings: tuple[Finding, ...]
     stand_ins: tuple[str, ...]
+    shown: ShownDevice
 
     def run(self, options: Options, orders: Orders) -> "Run": ...
 
@@ -89,6 +91,7 @@ class ProgramSide:
         self._build = self._engine.build(program, recorder_for(place))
         self.findings, self.stand_ins = self._build.findings, self._build.stand_ins
         self.kernels, self.types = read_kernels(self._build.device_code, place, names)
+        self.shown = shown_by([self._build.executable])
         self._gaps = unseen_calls([self._build.executable], place)
 
     def run(self, options: Options, orders: Orders) -> Run:
@@ -105,7 +108,7 @@ class ProgramSide:
             blank = Trace(str(self.place), self.kernels, (), stand_ins=self.stand_ins)
             logs = [path.parent for path in sorted(folder.glob("*/events"))]
             processes = [
-                Process(log.name if index else "", log.name, self, read_log(log, blank))
+                Process(log.name if index else "", log.name, self, self.shown.applied(read_log(log, blank)))
                 for index, log in enumerate(logs)
             ]
         own_paths = str(self._build.executable), str(self._build.executable.parent)

@@ -145,6 +145,8 @@ class Trace(NamedTuple):
     """The recorder ended the program, as it was asked to."""
     status: int | None = None
     """None if the process was killed, or outlived the run."""
+    device: str = ""
+    """The card whose size the emulator had, if any."""
 
     @property
     def launch_count(self) -> int:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from hipport.database.cards import card
 from hipport.errors import HipportError
 from hipport.execution.places import parse_place
 from hipport.project.atomic import replacing
@@ -62,6 +63,7 @@ class _Writer:
             "format": FORMAT,
             "version": VERSION,
             "place": trace.place,
+            **({"device": trace.device} if trace.device else {}),
             "stand_ins": trace.stand_ins,
             "kernels": {name: kernel._asdict() for name, kernel in trace.kernels.items() if name in launched},
             "skipped": [skipped._asdict() for skipped in trace.skipped],
@@ -127,6 +129,7 @@ class _Reader:
                 for each in _objects(manifest["skipped"])
             ),
             stand_ins=tuple(map(_name, _typed(manifest["stand_ins"], list))),
+            device=card(_name(manifest["device"])).name if "device" in manifest else "",
         )
 
     def _launch(self, launch: dict[str, Any], kernels: dict[str, Kernel]) -> Launch:

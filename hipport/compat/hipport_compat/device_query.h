@@ -1,9 +1,11 @@
 // Device queries that agree with the ported device code: a warp has 32 lanes, and the compute capability and the
 // release are those whose #if branches the port takes. HIP's own major version, 9 on CDNA, would pass for Hopper's.
+// Where HIP gives a property another meaning than CUDA does, these give CUDA's.
 #ifndef HIPPORT_DEVICE_QUERY_H
 #define HIPPORT_DEVICE_QUERY_H
 
 #include "host.h"
+#include "multiprocessors.h"
 #include "version.h"
 
 #ifdef HIPPORT_HAS_RUNTIME
@@ -11,22 +13,55 @@
 
 HIPPORT_HOST_BEGIN
 
+// What CUDA code expects, given HIP's answer.
+HIPPORT_INLINE int HIPPORT_NAME(shownAttribute)(hipDeviceAttribute_t attribute, int answer) {
+  switch ((int)attribute) {
+    case hipDeviceAttributeWarpSize: return 32;
+    case hipDeviceAttributeComputeCapabilityMajor: return HIPPORT_COMPUTE_CAPABILITY / 10;
+    case hipDeviceAttributeComputeCapabilityMinor: return HIPPORT_COMPUTE_CAPABILITY % 10;
+    case hipDeviceAttributeMultiprocessorCount: return HIPPORT_NAME(shownMultiprocessors)(answer);
+    // ROCm 6.4 counts blocks of 1,024 threads, and so says 2. A unit holds at least 32 small ones.
+    case hipDeviceAttributeMaxBlocksPerMultiProcessor: return 32;
+    // HIP's 65,536 does not fit the 16 bits that hold CUDA's.
+    case hipDeviceAttributeMaxGridDimY:
+    case hipDeviceAttributeMaxGridDimZ: return answer < 65535 ? answer : 65535;
+    // HIP says yes for PCIe's add, exchange and compare-and-swap. CUDA means every atomic.
+    case hipDeviceAttributeHostNativeAtomicSupported: return 0;
+    // Code rounds addresses up to these, which are 0 where the driver offers no images.
+    case hipDeviceAttributeTextureAlignment:
+    case hipDeviceAttributeTexturePitchAlignment:
+    case hipDeviceAttributeSurfaceAlignment: return answer ? answer : 256;
+    default: return answer;
+  }
+}
+
 HIPPORT_INLINE hipError_t HIPPORT_NAME(getDeviceProperties)(hipDeviceProp_t* properties, int device) {
   hipError_t status = hipGetDeviceProperties(properties, device);
-  if (status == hipSuccess) {
-    properties->warpSize = 32;
-    properties->major = HIPPORT_COMPUTE_CAPABILITY / 10;
-    properties->minor = HIPPORT_COMPUTE_CAPABILITY % 10;
-  }
-  return status;
+  if (status != hipSuccess) return status;
+#define HIPPORT_SHOW(field, name) \
+  properties->field = HIPPORT_NAME(shownAttribute)(hipDeviceAttribute##name, (int)properties->field)
+  HIPPORT_SHOW(warpSize, WarpSize);
+  HIPPORT_SHOW(major, ComputeCapabilityMajor);
+  HIPPORT_SHOW(minor, ComputeCapabilityMinor);
+  HIPPORT_SHOW(multiProcessorCount, MultiprocessorCount);
+  HIPPORT_SHOW(maxBlocksPerMultiProcessor, MaxBlocksPerMultiProcessor);
+  HIPPORT_SHOW(maxGridSize[1], MaxGridDimY);
+  HIPPORT_SHOW(maxGridSize[2], MaxGridDimZ);
+  HIPPORT_SHOW(hostNativeAtomicSupported, HostNativeAtomicSupported);
+  HIPPORT_SHOW(textureAlignment, TextureAlignment);
+  HIPPORT_SHOW(texturePitchAlignment, TexturePitchAlignment);
+  HIPPORT_SHOW(surfaceAlignment, SurfaceAlignment);
+#undef HIPPORT_SHOW
+  // HIP's attributes for these two are right. Before ROCm 7.2 the first property is the sum over all units, and the
+  // second says whether the host can reach device memory directly.
+  properties->sharedMemPerMultiprocessor = properties->maxSharedMemoryPerMultiProcessor;
+  properties->unifiedAddressing = 1;
+  return hipSuccess;
 }
 
 HIPPORT_INLINE hipError_t HIPPORT_NAME(deviceGetAttribute)(int* value, hipDeviceAttribute_t attribute, int device) {
   hipError_t status = hipDeviceGetAttribute(value, attribute, device);
-  if (status != hipSuccess) return status;
-  if (attribute == hipDeviceAttributeWarpSize) *value = 32;
-  if (attribute == hipDeviceAttributeComputeCapabilityMajor) *value = HIPPORT_COMPUTE_CAPABILITY / 10;
-  if (attribute == hipDeviceAttributeComputeCapabilityMinor) *value = HIPPORT_COMPUTE_CAPABILITY % 10;
+  if (status == hipSuccess) *value = HIPPORT_NAME(shownAttribute)(attribute, *value);
   return status;
 }
 

@@ -3,6 +3,7 @@
 #define HIPPORT_DRIVER_H
 
 #include "host.h"
+#include "occupancy.h"
 
 #ifdef HIPPORT_HAS_RUNTIME
 #include <hip/hip_runtime_api.h>
@@ -76,13 +77,6 @@ inline hipError_t ctxCreate(hipCtx_t* context, const CtxCreateParams*, unsigned 
 #else
 #define hipport_ctxCreate hipCtxCreate
 #endif
-
-HIPPORT_INLINE hipError_t HIPPORT_NAME(moduleOccupancyMaxPotentialBlockSize)(
-    int* grid, int* block, hipFunction_t kernel, size_t (*shared_bytes_of_block)(int), size_t shared_bytes,
-    int block_limit) {
-  if (shared_bytes_of_block) return hipErrorNotSupported;
-  return hipModuleOccupancyMaxPotentialBlockSize(grid, block, kernel, shared_bytes, block_limit);
-}
 
 HIPPORT_INLINE hipError_t HIPPORT_NAME(streamWaitValue32)(hipStream_t stream, void* pointer, uint32_t value,
                                                           unsigned flags) {

@@ -85,7 +85,7 @@ struct Context {
 static_assert(offsetof(LaneId, thread) == 0 && offsetof(LaneId, call) == 24 && offsetof(SourceCall, mask) == 16);
 static_assert(offsetof(Context, lane) == 0 && offsetof(Context, block) == 8 && offsetof(Context, shared_items) == 64);
 
-constexpr size_t kMaxSharedBytes = 256 * 1024;
+constexpr size_t kMaxSharedBytes = 320 * 1024;
 
 extern "C" {
 extern __thread Context hipport_cpu_context;

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hipport.errors import HipportError
-from hipport.execution.places import parse_place
+from hipport.execution.device_size import device_name
 from hipport.execution.program import Program
 from hipport.project.settings_file import load_settings
 from hipport.toolchain.targets import default_targets
@@ -17,7 +17,7 @@ from hipport.verify.kernels.harness import Harness, KernelChoice
 from hipport.verify.layout import Array
 from hipport.verify.options import Options
 from hipport.verify.results import Verdict
-from hipport.verify.session import default_places, default_reference, with_port
+from hipport.verify.session import chosen_places, with_port
 from hipport.verify.tolerances import choose_tolerance
 from hipport.verify.trace import Launch
 
@@ -40,7 +40,7 @@ class DeviceKernel:
     """A `__global__` function, built once as the original and as the port.
 
     `name` is a C++ expression such as `scale<float, 4>`, and `parameters` picks among overloads: `const float*, int`.
-    `options` are nvcc's. `port` is a port made elsewhere. `reference` and `on` default as for `hipport verify`.
+    `options` are nvcc's. `port` is a port made elsewhere. `reference`, `on` and `device` are as for `verify`.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class DeviceKernel:
         port: PathLike | None = None,
         reference: str | None = None,
         on: Sequence[str] = (),
+        device: str | None = None,
     ) -> None:
         for path in filter(None, (source, port)):
             if not Path(path).is_file():
@@ -60,14 +61,10 @@ class DeviceKernel:
         settings = load_settings(Path(source))
         program = Program((Path(source),), tuple(options), settings._replace(targets=default_targets(settings)))
         self._choice = KernelChoice(name, parameters)
-        self._harness = Harness(
-            program,
-            with_port(program, [Path(port)] if port else []),
-            [self._choice],
-            parse_place(reference) if reference else default_reference(),
-            [parse_place(place) for place in ([on] if isinstance(on, str) else on)] or default_places(program.settings),
-            Options(),
-        )
+        where, places = chosen_places(reference, [on] if isinstance(on, str) else on, device, program.settings)
+        self._options = Options().on_device(device_name(device, where, *places))
+        ported = with_port(program, [Path(port)] if port else [])
+        self._harness = Harness(program, ported, [self._choice], where, places, self._options)
 
     def compare(
         self,
@@ -100,7 +97,8 @@ class DeviceKernel:
             for name, limits in (tolerances or {}).items()
             for kind, tolerance in choose_tolerance(name, *np.atleast_1d(limits).tolist()).items()
         }
-        verdict, (reference,), ports = self._harness.compare([(self._choice, launch)], Options(tolerances=chosen))
+        options = self._options._replace(tolerances=chosen)
+        verdict, (reference,), ports = self._harness.compare([(self._choice, launch)], options)
         outputs = {place: _outputs(port, builder.buffers) for place, (port,) in ports.items() if port}
         return KernelComparison(verdict, _outputs(reference, builder.buffers), outputs)
 

@@ -94,7 +94,7 @@ class Harness:
             idle = (row for row in tally.kernels.values() if not (row.values or row.nans or row.problem))
             tally.gaps += [f"{row.name} wrote nothing" for row in idle]
             results.append(tally.result())
-        return Comparison(Verdict(trace.place, tuple(results)), recorded, outputs)
+        return Comparison(Verdict(trace.place, tuple(results)).on_device(options.run.device), recorded, outputs)
 
     def _run_reference(
         self, launches: Sequence[tuple[KernelChoice, Launch]], types: DeviceTypes, options: Options

@@ -61,11 +61,11 @@ def record_project(
 def verify_against(path: Path, port: Project, places: Sequence[Place], options: Options) -> Verdict:
     session.require_amd(places)
     with open_trace(path) as trace:
-        names = Names()
+        names, options = Names(), options.on_device(options.run.device or trace.device)
         session.require_matches(trace, names, options, f"in {path}")
         with _built(port, places, None, names, options) as sides:
             results = tuple(_compare_with_trace(trace, side, options) for side in sides)
-    return Verdict(trace.place, results, str(path), trace.stand_ins)
+    return session.replay_verdict(trace, path, results, options)
 
 
 def _compare_with_trace(trace: Trace, side: ProjectSide, options: Options) -> PlaceResult:

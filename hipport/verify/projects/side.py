@@ -25,6 +25,7 @@ from hipport.verify.projects.processes import Started, started_in
 from hipport.verify.projects.watching import unrecorded, watch_library
 from hipport.verify.recording import Orders, recording, write_orders
 from hipport.verify.sides import Process, Run, read_kernels, require_verdict_possible, unseen_calls
+from hipport.verify.shown_device import ShownDevice, shown_by
 from hipport.verify.trace import Trace
 from hipport.verify.workspace import Workspace
 
@@ -67,6 +68,8 @@ class ProjectSide:
         self.findings = build.findings
         self.stand_ins = tuple(dict.fromkeys(name for binary in build.binaries for name in binary.stand_ins))
         self._binaries = {binary.name: binary for binary in build.binaries}
+        self._shown_by = cache(lambda names: shown_by(self._binaries[name].path for name in names))
+        self.shown: ShownDevice = self._shown_by(tuple(self._binaries))
         self._loaded = cache(lambda names: Loaded(self, [self._binaries[name] for name in names]))
         self.executables: list[Loaded] = [self._loaded((each.name,)) for each in build.binaries if each.units]
         """One for each binary that has device code."""
@@ -136,6 +139,7 @@ class ProjectSide:
             raise HipportError(f"{started.name} is a file that the build made and then moved out of its folder")
         loaded: Loaded = self._loaded(tuple(name for name in started.binaries if self._binaries[name].units))
         trace = read_log(started.folder, Trace(str(self.place), loaded.kernels, (), stand_ins=self.stand_ins))
+        trace = self._shown_by(tuple(started.binaries)).applied(trace)
         holders = {symbol: each for each in loaded.binaries for symbol in self._loaded((each.name,)).kernels}
         launches = (
             launch._replace(binary=file_name(holders[launch.kernel])) if launch.kernel in holders else launch

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/vendor.h"
+#include "core/report.h"
 
 namespace hipport::cpu {
 namespace {
@@ -27,6 +28,11 @@ Error check_known(const void* pointer) { return find_region(pointer) ? kSuccess 
 }  // namespace
 
 Error allocate_into(void** pointer, size_t size, Memory kind) {
+  if (size > free_memory() && size <= free_card_memory()) {
+    unsupported(format_text("an allocation of %zu MiB, which fits the %s and not the %zu MiB that the engine has left",
+                            size >> 20, card().title, free_memory() >> 20)
+                    .c_str());
+  }
   void* start = size && pointer ? allocate(size, kind) : nullptr;
   if (Error error = give(pointer, start)) return error;
   return start || !size ? kSuccess : failure(GPU(ErrorMemoryAllocation));
@@ -81,8 +87,8 @@ Error GPU(HostGetDevicePointer)(void** device_pointer, void* host_pointer, unsig
 }
 
 Error GPU(MemGetInfo)(size_t* free, size_t* total) {
-  if (free) *free = free_memory();
-  if (total) *total = total_memory();
+  if (free) *free = free_card_memory();
+  if (total) *total = card().memory_bytes;
   return kSuccess;
 }
 

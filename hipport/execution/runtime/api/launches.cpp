@@ -4,6 +4,7 @@
 
 #include "amd/dispatch.h"
 #include "api/graph.h"
+#include "api/properties.h"
 #include "core/report.h"
 #include "observer.h"
 
@@ -31,6 +32,17 @@ Function* runnable(const void* host_address) {
   return function;
 }
 
+// For one multiprocessor. Registers never limit it, since the engine does not know how many a kernel takes.
+uint32_t active_blocks(const Kernel& kernel, uint32_t threads, size_t dynamic_shared_bytes) {
+  const size_t shared_bytes = std::max<size_t>(kernel.static_shared_bytes + dynamic_shared_bytes, 1);
+  const size_t by_threads = kThreadsPerMultiprocessor / round_up(threads, card().wavefront);
+  const size_t blocks = std::min(by_threads, card().shared_bytes / shared_bytes);
+  return kIsHip || card().is_real() ? blocks : std::min<size_t>(blocks, kCudaBlocksPerMultiprocessor);
+}
+
+// HIP's occupancy calls pay no heed to launch bounds.
+uint32_t largest_counted_block(const Kernel& kernel) { return kIsHip ? kMaxBlockThreads : max_threads(kernel); }
+
 bool fits_device(Dim3 grid, Dim3 block) {
   if (!grid.x || !grid.y || !grid.z || grid.x > INT32_MAX) return false;
   if (std::max({block.x, block.y, block.z}) > kMaxBlockThreads) return false;
@@ -44,6 +56,33 @@ bool fits_device(Dim3 grid, Dim3 block) {
 Error refuse(const Kernel& kernel, Error error, const std::string& reason) {
   warn({&kernel}, "launch-refused", "not launched: " + reason);
   return failure(error);
+}
+
+// On the card. The engine's small device lets more blocks wait than it holds, since programs were not sized for it.
+// The original may always have as many, so that only the port fails where a card is too small.
+uint32_t resident_blocks(const Kernel& kernel, const Configuration& configuration) {
+  if (!card().is_real()) return kUsualResidentBlocks;
+  const uint32_t threads = volume(size_of(configuration.block));
+  const uint32_t blocks = card().multiprocessors * active_blocks(kernel, threads, configuration.shared_bytes);
+  return kIsHip ? blocks : std::max(blocks, kUsualResidentBlocks);
+}
+
+Error check_cooperative(const Kernel& kernel, const Configuration& configuration) {
+  if (!device_properties().cooperativeLaunch) {
+    return refuse(kernel, GPU(ErrorLaunchFailure), "this release of ROCm has no cooperative launch on the card");
+  }
+  const uint64_t blocks = volume(size_of(configuration.grid)), threads = volume(size_of(configuration.block));
+  if (const uint32_t most = resident_blocks(kernel, configuration); blocks > most) {
+    const char* where = card().is_real() ? card().title : "CPU engine";
+    return refuse(kernel, GPU(ErrorCooperativeLaunchTooLarge),
+                  format_text("at most %u blocks can cooperate on the %s", most, where));
+  }
+  if (blocks > affordable_blocks(threads)) {
+    unsupported(format_text("%zu cooperating blocks of %zu threads: this machine's memory holds %u", size_t(blocks),
+                            size_t(threads), affordable_blocks(threads))
+                    .c_str());
+  }
+  return kSuccess;
 }
 
 Error check_limits(const Function& function, const Configuration& configuration, bool is_cooperative) {
@@ -65,11 +104,7 @@ Error check_limits(const Function& function, const Configuration& configuration,
                               std::min<size_t>(kernel.static_shared_bytes, default_shared_bytes()) +
                                   function.max_dynamic_shared_bytes));
   }
-  if (is_cooperative && volume(grid) > kMaxResidentBlocks) {
-    return refuse(kernel, GPU(ErrorCooperativeLaunchTooLarge),
-                  format_text("at most %u blocks can cooperate on the CPU engine", kMaxResidentBlocks));
-  }
-  return kSuccess;
+  return is_cooperative ? check_cooperative(kernel, configuration) : kSuccess;
 }
 
 // Launches take turns, so all can share it.
@@ -86,6 +121,8 @@ Error launch_kernel(const void* host_address, const Configuration& configuration
   if (Error error = check_limits(*function, configuration, is_cooperative)) return error;
   auto launch = std::make_shared<Launch>(*function->kernel, size_of(configuration.grid), size_of(configuration.block),
                                          configuration.shared_bytes, arguments);
+  launch->resident_blocks =
+      std::min(resident_blocks(launch->kernel, configuration), affordable_blocks(volume(launch->block)));
   if (is_cooperative) launch->grid_workspace = grid_workspace();
   if (kIsHip) Dispatch::describe(*launch);
   const Work run = [launch] { run_grid(*launch); };
@@ -108,13 +145,20 @@ Error occupancy(int* blocks, const void* host_address, int threads, size_t dynam
   const Function* function = runnable(host_address);
   if (!function) return failure(GPU(ErrorInvalidDeviceFunction));
   if (threads <= 0) return failure(kInvalidValue);
-  if (uint32_t(threads) > max_threads(*function->kernel)) return give(blocks, 0);
-  size_t shared_bytes = std::max<size_t>(function->kernel->static_shared_bytes + dynamic_shared_bytes, 1);
-  return give(blocks, std::min<size_t>({kBlocksPerMultiprocessor, kThreadsPerMultiprocessor / round_up(threads, 32),
-                                        target.max_shared_bytes / shared_bytes}));
+  if (uint32_t(threads) > largest_counted_block(*function->kernel)) return give(blocks, 0);
+  return give(blocks, active_blocks(*function->kernel, threads, dynamic_shared_bytes));
 }
 
 }  // namespace
+
+Error best_block_size(int* blocks, int* threads, const void* host_address, size_t dynamic_shared_bytes, int limit) {
+  const Function* function = runnable(host_address);
+  if (!function) return failure(GPU(ErrorInvalidDeviceFunction));
+  uint32_t size = std::min<uint32_t>(largest_counted_block(*function->kernel), limit > 0 ? limit : ~0u);
+  if (kIsHip) size = round_up(size, target.warp_size);  // Even past the limit.
+  if (Error error = give(threads, size)) return error;
+  return give(blocks, card().shown_multiprocessors * active_blocks(*function->kernel, size, dynamic_shared_bytes));
+}
 
 extern "C" {
 
@@ -158,7 +202,7 @@ Error GPU(FuncGetAttributes)(GPU(FuncAttributes)* attributes, const void* host_a
   found.maxThreadsPerBlock = max_threads(*function->kernel);
   found.numRegs = 32;  // Few enough never to limit occupancy.
   found.ptxVersion = found.binaryVersion = 10 * target.major + target.minor;
-  found.preferredShmemCarveout = -1;
+  found.preferredShmemCarveout = kIsHip ? 0 : -1;
   return give(attributes, found);
 }
 
@@ -189,13 +233,7 @@ Error GPU(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int* blocks, const
 
 // CUDA's header works this out from the calls above.
 Error hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const void* kernel, size_t shared, int limit) {
-  const Function* function = runnable(kernel);
-  if (!function) return failure(hipErrorInvalidDeviceFunction);
-  if (Error error = give(threads, std::min<uint32_t>(max_threads(*function->kernel), limit > 0 ? limit : ~0u))) {
-    return error;
-  }
-  if (Error error = occupancy(blocks, kernel, *threads, shared)) return error;
-  return give(blocks, *blocks * kMultiprocessors);
+  return best_block_size(blocks, threads, kernel, shared, limit);
 }
 
 #else

@@ -19,6 +19,7 @@
 
 #include <functional>
 
+#include "api/card.h"
 #include "core/heap.h"
 #include "core/launch.h"
 #include "target.h"
@@ -35,16 +36,15 @@ constexpr Error kSuccess = GPU(Success);
 constexpr Error kInvalidValue = GPU(ErrorInvalidValue);
 constexpr Error kInvalidContext = CUDA_OR_HIP(cudaErrorDeviceUninitialized, hipErrorInvalidContext);
 
-// The same for both vendors, so that a program which sizes its grids by them launches the same on both sides.
-constexpr int kMultiprocessors = 4;
-constexpr int kThreadsPerMultiprocessor = 2048;
-constexpr int kBlocksPerMultiprocessor = 32;
+constexpr int kCudaBlocksPerMultiprocessor = 32;
 
 // What a kernel may use without asking for more.
 inline size_t default_shared_bytes() { return kIsHip ? target.max_shared_bytes : 48 * 1024; }
 
 // Keeps the error for GetLastError, and returns it.
 Error failure(Error error);
+
+inline Error check_device(int device) { return device == 0 ? kSuccess : failure(GPU(ErrorInvalidDevice)); }
 
 template <class Out, class Value>
 Error give(Out* out, Value value) {
@@ -79,6 +79,9 @@ struct Function {
   const char* name;
   size_t max_dynamic_shared_bytes;
 };
+
+// The largest block that the kernel allows, and how many of those fill the device.
+Error best_block_size(int* blocks, int* threads, const void* host_address, size_t dynamic_shared_bytes, int limit);
 
 // By the address under which the host knows them.
 Function* find_function(const void* host_address);

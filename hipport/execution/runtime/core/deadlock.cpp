@@ -11,8 +11,8 @@ void Block::report_endless_spin() {
   std::string message =
       "spins on " + describe_address(own_waits().spin.address()) + ", which no thread that can run changes";
   if (!target.lanes_are_independent) message += "; lanes of one wavefront cannot wait for each other";
-  if (volume(launch_->grid) > kMaxResidentBlocks) {
-    message += format_text("; at most %u blocks can wait for one another", kMaxResidentBlocks);
+  if (volume(launch_->grid) > launch_->resident_blocks) {
+    message += format_text("; at most %u blocks can wait for one another", launch_->resident_blocks);
   }
   fail("deadlock", message);
 }

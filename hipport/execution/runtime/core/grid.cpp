@@ -117,7 +117,7 @@ class Grid {
   // To the next block that has not ended, if there is room for it; else back to the first resident one.
   void advance_turn() {
     auto next = running_.upper_bound(turn_);
-    bool has_room = residents_ < kMaxResidentBlocks;
+    bool has_room = residents_ < launch_->resident_blocks;
     if (next == running_.end() && unclaimed_ < block_count_ && has_room) {
       turn_ = unclaimed_;
       return;
@@ -162,6 +162,12 @@ class Grid {
 };
 
 }  // namespace
+
+uint32_t affordable_blocks(uint32_t threads) {
+  constexpr size_t kLaneBytes = 6 << 10;  // What a lane touches of its stack.
+  const size_t block_bytes = sizeof(Worker) + kMaxSharedBytes + threads * kLaneBytes;
+  return std::max<size_t>(total_memory() / 2 / block_bytes, kUsualResidentBlocks);
+}
 
 void run_grid(const Launch& launch) { Grid::instance().run(launch); }
 

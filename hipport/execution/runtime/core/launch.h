@@ -10,8 +10,7 @@
 namespace hipport::cpu {
 
 constexpr uint32_t kMaxBlockThreads = 1024;
-// Blocks that can wait for one another at one time. Each holds an OS thread.
-constexpr uint32_t kMaxResidentBlocks = 256;
+constexpr uint32_t kUsualResidentBlocks = 256;
 
 inline uint64_t volume(Dim3 size) { return uint64_t{size.x} * size.y * size.z; }
 
@@ -33,11 +32,15 @@ struct Launch {
   Dim3 grid, block;
   uint32_t dynamic_shared_bytes;
   void* grid_workspace = nullptr;
+  uint32_t resident_blocks = kUsualResidentBlocks;  // How many can wait for one another.
 
   std::unique_ptr<char, void (*)(void*)> constants;
   size_t constant_bytes;
   std::vector<void*> values;  // Into `constants`.
 };
+
+// How many blocks of a size this machine can keep waiting. Each holds an OS thread, and a stack for each lane.
+uint32_t affordable_blocks(uint32_t threads);
 
 // Runs every block to its end. Launches from several host threads take turns.
 void run_grid(const Launch& launch);

@@ -59,18 +59,6 @@ Error launch(FunctionHandle handle, dim3 grid, dim3 block, unsigned shared, Stre
   return GPU(LaunchKernel)(handle, grid, block, extra ? split.data() : arguments, shared, stream);
 }
 
-// The largest block that the kernel allows fills the device as well as any other.
-Result best_block_size(int* blocks, int* threads, FunctionHandle function, size_t shared, int limit) {
-  GPU(FuncAttributes) kernel;
-  if (Error error = GPU(FuncGetAttributes)(&kernel, function)) return result(error);
-  int size = limit > 0 ? std::min(limit, kernel.maxThreadsPerBlock) : kernel.maxThreadsPerBlock, resident = 0;
-  if (Error error = GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&resident, function, size, shared)) {
-    return result(error);
-  }
-  if (Error error = give(threads, size)) return result(error);
-  return result(give(blocks, resident * kMultiprocessors));
-}
-
 }  // namespace
 
 extern "C" {
@@ -146,7 +134,7 @@ Result CUDA_OR_HIP(cuOccupancyMaxActiveBlocksPerMultiprocessor, hipModuleOccupan
 
 Result hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* threads, FunctionHandle function, size_t shared,
                                                int limit) {
-  return best_block_size(blocks, threads, function, shared, limit);
+  return result(best_block_size(blocks, threads, function, shared, limit));
 }
 
 #else
@@ -154,7 +142,7 @@ Result hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Functi
 Result cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, FunctionHandle function,
                                         CUoccupancyB2DSize shared_of_block, size_t shared, int limit) {
   if (shared_of_block) unsupported("cuOccupancyMaxPotentialBlockSize with a function for shared memory");
-  return best_block_size(blocks, threads, function, shared, limit);
+  return result(best_block_size(blocks, threads, function, shared, limit));
 }
 
 Result cuFuncSetAttribute(FunctionHandle function, FunctionAttribute attribute, int value) {
