@@ -5,8 +5,8 @@ from pathlib import Path
 
 from hipport.api.defaults import AnyPath, listed, settings_for
 from hipport.errors import HipportError, system_errors_named
-from hipport.execution.engines import engine_for
 from hipport.execution.device_size import device_name, place_of_card, place_with_card
+from hipport.execution.engines import engine_for
 from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT, Extras, Program, RunOptions, RunOutcome
 from hipport.settings import Settings
 from hipport.text.findings import Finding

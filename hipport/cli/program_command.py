@@ -6,7 +6,6 @@ import click
 
 from hipport.nvcc.arguments import split_files
 
-
 device_option = click.option(
     "--device", metavar="NAME", help="Give the CPU engine the size of a real card, such as mi300x or rx7900xtx."
 )

@@ -17,6 +17,8 @@ CUDA_FOLDER = f"{FOLDER}/cuda"
 INCLUDE_DIR = Path(__file__).parent
 """On the include path, this makes `<hipport_compat/NAME>` resolve."""
 RUNTIME = "<hip/hip_runtime.h>"
+LIMIT_NEED = "multiprocessors:"
+"""With a number, the need of a source that its process is shown no more multiprocessors."""
 INLINED_START = b"// hipport: off (helpers)"
 INLINED_END = b"// hipport: on"
 _SIBLING = rb'(?m)^#include "([\w.]+)"[ \t]*(?://.*)?$'

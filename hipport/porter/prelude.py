@@ -7,6 +7,7 @@ from hipport.compat.headers import (
     FOLDER,
     INLINED_END,
     INLINED_START,
+    LIMIT_NEED,
     RUNTIME,
     inlined_lines,
     is_for_hipcc_only,
@@ -22,6 +23,8 @@ from hipport.text.source import STDIN
 
 _IN_BASE = {RUNTIME, "<assert.h>", "<math.h>", "<string.h>"}
 _OVERLOAD = "overload:"
+_HELPER_OF = {_OVERLOAD: "overload.h", LIMIT_NEED: "multiprocessors.h"}
+"""For the needs that take an argument."""
 _FIRST = "device_throw.h"
 """The helper that has to come before every standard header."""
 # Not cmath or cstdlib: only math.h and stdlib.h put the overloads for float in the global namespace.
@@ -32,7 +35,7 @@ _CONFIGURATION = rb"\s*(?:_[A-Z_]\w*|THRUST_\w+|CUB_\w+|NOMINMAX|WIN32_LEAN_AND_
 
 def helpers_for(needs: Iterable[str]) -> list[str]:
     """The helper files behind some needs."""
-    names = {"overload.h" if need.startswith(_OVERLOAD) else need for need in needs if is_helper(need)}
+    names = {_HELPER_OF.get(need[: need.find(":") + 1], need) for need in needs if is_helper(need)}
     return sorted(names, key=lambda name: (name != _FIRST, name))
 
 
@@ -49,7 +52,7 @@ def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
     system = sorted((need for need in needs if not is_helper(need) and need not in present), key=_runtime_first)
     lines = [*_levels(unit.settings, with_siblings(helpers)), *_helper_lines(unit, helpers, present)]
     lines += [b"#include " + header.encode() for header in system]
-    lines += _forwarders(unit, needs)
+    lines += _forwarders(unit, needs) + _limit(unit, needs)
     return [_place(unit, lines)] if lines else []
 
 
@@ -131,6 +134,13 @@ def _forwarders(unit: Unit, needs: set[str]) -> list[bytes]:
             forwarder = b"HIPPORT_OVERLOADABLE(%s, %s)" % (alias, helper.encode())
             lines += [test % guard, b"#define " + guard, forwarder, b"#endif"]
     return lines
+
+
+def _limit(unit: Unit, needs: set[str]) -> list[bytes]:
+    limits = [int(need.removeprefix(LIMIT_NEED)) for need in needs if need.startswith(LIMIT_NEED)]
+    if not limits or (guard := b"HIPPORT_HAS_LIMIT_%d" % min(limits)) in unit.code.words:
+        return []
+    return [b"#ifndef " + guard, b"#define " + guard, b"HIPPORT_LIMIT_MULTIPROCESSORS(%d)" % min(limits), b"#endif"]
 
 
 def _place(unit: Unit, lines: list[bytes]) -> Edit:

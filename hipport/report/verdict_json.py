@@ -25,7 +25,12 @@ def verdict_json(verdict: Verdict) -> str:
 
 
 def _where(place: str, device: str) -> dict[str, object]:
-    return {"place": place, "emulated": parse_place(place).is_emulated, "wavefront": wavefront(place) or None, "device": device or None}
+    return {
+        "place": place,
+        "emulated": parse_place(place).is_emulated,
+        "wavefront": wavefront(place) or None,
+        "device": device or None,
+    }
 
 
 def _place(place: PlaceResult) -> dict[str, object]:

@@ -1,63 +1,138 @@
 """Code that relies on how large an NVIDIA GPU, or how small a launch, is.
 
-An MI300X has 304 compute units where an H100 has 132 multiprocessors, so an assertion that bounds a size computed from
-their number may fail. And HIP refuses a launch with 2^32 or more threads along one axis, which CUDA allows.
+An MI300X has 304 compute units where an H100 has 132 multiprocessors. A size that grows with their number may then fail
+an assertion, overrun an array with an element for each block, or outgrow the one block that adds those up.
 
 ```cuda
 int blocks = properties.multiProcessorCount * 4;
 assert(blocks < 1024);
 ```
 
-becomes, by hand,
+stays as it is, and the file gets this line, by which the whole process is shown no more than 132:
 
 ```cpp
-int blocks = std::min(properties.multiProcessorCount * 4, 1023);
+HIPPORT_LIMIT_MULTIPROCESSORS(132)
 ```
 
-A test that ends in `abort`, `exit` or `throw` counts as an assertion. A launch is reported only if its sizes are
-constants. Use a grid-stride loop where a size can be that large.
+The limit is an H100's 132, or less if a bound needs that. It is set unless every use of the number is seen to be
+harmless: printed, compared, clamped, the size of an allocation, or the grid of a kernel that keeps within its data. So
+a number that is kept for other files, or passed to a function out of sight, is limited too. That can leave part of a
+large GPU idle. The setting `multiprocessors`, or `HIPPORT_MULTIPROCESSORS` when the program runs, takes another number
+or `all`. What PyTorch tells an extension cannot be limited, so a bound on that is a warning.
+
+HIP also refuses a launch with 2^32 or more threads along one axis, which CUDA allows. A launch is reported only if its
+sizes are constants. Use a grid-stride loop where a size can be that large.
 """
 
 from collections.abc import Iterator
 
+from hipport.compat.headers import LIMIT_NEED
+from hipport.database.cards import MOST_MULTIPROCESSORS
 from hipport.rules.analysis.branches import skipped_on_device
 from hipport.rules.analysis.launches import launches
 from hipport.rules.flow import terms as made_of
+from hipport.rules.flow.device_bounds import H100_MULTIPROCESSORS, Bound, bounds
 from hipport.rules.flow.flows import flows_of
 from hipport.rules.flow.graph import Does, Step
 from hipport.rules.flow.hazards import Hazard, findings
-from hipport.rules.flow.ranges import MOST_MULTIPROCESSORS, value_range
-from hipport.rules.flow.terms import Term, comparisons, plain
+from hipport.rules.flow.multiprocessors import ATTRIBUTES, COUNT, holders
+from hipport.rules.flow.symbols import prototypes
+from hipport.rules.flow.terms import Term, plain
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.scopes import Function
+from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
-_COUNT = frozenset(
-    (b"multiProcessorCount", b"cudaDevAttrMultiProcessorCount", b"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT")
+_QUERIES = frozenset(
+    (
+        COUNT,
+        *ATTRIBUTES,
+        b"cuOccupancyMaxPotentialBlockSize",
+        *(b"cudaOccupancyMaxPotentialBlockSize" + ending for ending in (b"", b"WithFlags", b"VariableSMem")),
+        b"cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags",
+    )
 )
-_TEST = rb"\b(?:if|assert|return)\b|^\s*+(?!cuda|printf)[\w:.()]*\w\(|[^-<>][<>][^<>]"
-_TARGET = rb"\b\w++(?=\s*[-+*]?=[^=])|(?<=&)\w+"
+_FROM_PYTORCH = rb"\b(?:getCurrentDeviceProperties|cuda::getDeviceProperties)\b"
+_PRINTING = rb"\s*(?:\w*printf\s*\(|(?:std::)?c(?:out|err)\b)"
+_GROWING = "a size that grows with the number of multiprocessors"
 _DEEPEST = 4
+_LONGEST_STATEMENT = 2000
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    return findings(unit, _hazards)
+    yield from findings(unit, _hazards)
+    chosen = unit.settings.multiprocessors
+    if chosen and (uses := unit.code.occurrences(*_QUERIES)):
+        message = f"the program is shown at most {chosen} multiprocessors, as the settings say"
+        yield unit.ported(uses[0].start, message, needs=[f"{LIMIT_NEED}{chosen}"])
+    if b"HIPPORT_LIMIT_MULTIPROCESSORS" not in unit.code.words:
+        for function in _counting(unit):
+            yield from _limit(unit, list(_bounds(unit, function)))
+        yield from _limit(unit, list(_outside_functions(unit)))
+
+
+def _limit(unit: Unit, found: list[tuple[int, Bound]]) -> Iterator[Finding]:
+    """For the tightest of some bounds."""
+    chosen = unit.settings.multiprocessors
+    is_from_pytorch = any(unit.code.find(_FROM_PYTORCH))
+    # The calls of a port's helpers are out of sight, and porting it again must change nothing.
+    if chosen is not None or is_from_pytorch or b"hipport" in unit.code.words:
+        found = [item for item in found if item[1].is_certain and not 0 < (chosen or 0) <= item[1].most]
+    if not found:
+        return
+    offset, bound = min(found, key=lambda item: (item[1].most, not item[1].is_certain, item[0]))
+    if chosen is not None or is_from_pytorch:
+        sizes = f"{MOST_MULTIPROCESSORS} on an MI300X against {H100_MULTIPROCESSORS} on an H100"
+        yield unit.warning(offset, f"{_GROWING}, {sizes}, {bound.reason}; cap it")
+    else:
+        message = (
+            f"{_GROWING} {bound.reason}, so the program is shown at most {bound.most} of an MI300X's "
+            f"{MOST_MULTIPROCESSORS}; the setting `multiprocessors` changes that"
+        )
+        yield unit.note(offset, message, needs=[f"{LIMIT_NEED}{bound.most}"])
+
+
+def _bounds(unit: Unit, function: Function) -> Iterator[tuple[int, Bound]]:
+    """Each with its place in this source."""
+    uses = [use.start for use in unit.code.occurrences(*_QUERIES) if function.start <= use.start < function.body[1]]
+    are_callers_read = bool(uses) and _is_called_only_here(unit, function)
+    flows = unit.analysis_of(flows_of, function)
+    for flow in filter(None, flows):
+        for bound in bounds(unit, flow, are_callers_read=are_callers_read):
+            yield bound.step.place_in(unit) if bound.step else (*uses, function.body[0])[0], bound
+    is_followed = all(flows) and any(
+        term.sources & made_of.MULTIPROCESSORS for flow in flows if flow for term in flow.terms.all
+    )
+    if uses and not is_followed:
+        yield uses[0], Bound(None, "cannot be followed here")
+
+
+def _outside_functions(unit: Unit) -> Iterator[tuple[int, Bound]]:
+    for use in unit.code.occurrences(*_QUERIES):
+        is_read = use.text != COUNT or unit.code.before(use.start).text in (b".", b">", b"->")
+        if is_read and not (unit.scopes.function_at(use.start) or unit.code.directive_at(use.start)):
+            yield use.start, Bound(None, "is kept for other functions")
+
+
+def _is_called_only_here(unit: Unit, function: Function) -> bool:
+    if suffixes.may_be_included(unit.source.path) or function.is_member:
+        return False
+    is_whole = b"main" in unit.scopes.by_name and not unit.visible.included.has(prototypes, function.name.text)
+    return b"static" in function.qualifiers or is_whole
 
 
 def _hazards(unit: Unit) -> Iterator[Hazard]:
-    for function in dict.fromkeys((*_counting(unit), *_launching_constants(unit))):
+    for function in dict.fromkeys(_launching_constants(unit)):
         for flow in filter(None, unit.analysis_of(flows_of, function)):
-            for step in flow.each(Does.STOP):
-                yield from _bounds(step)
             for step in flow.each(Does.LAUNCH):
                 yield from _sizes(step)
 
 
 def _givers(unit: Unit) -> set[bytes]:
     """The macros of one source that ask for the count, and its functions that do and have a result."""
-    tokens = unit.code.occurrences(*_COUNT)
+    tokens = unit.code.occurrences(*_QUERIES)
     macros = (unit.code.macro_at(token.start) for token in tokens)
     functions = (unit.scopes.function_at(token.start) for token in tokens)
     giving = (
@@ -65,30 +140,20 @@ def _givers(unit: Unit) -> set[bytes]:
         for item in functions
         if item and (b"void" not in item.qualifiers or b"&" in unit.code.text[slice(*item.parameters)])
     )
-    return {macro.name for macro in macros if macro} | {function.name.text for function in giving}
+    return {macro.name for macro in macros if macro} | {function.name.text for function in giving} | holders(unit)
 
 
 def _counting(unit: Unit) -> Iterator[Function]:
     """Host code is read only where it may matter."""
-    words = unit.visible.among(_givers, unit.code.words) | _COUNT
-    functions = dict.fromkeys(unit.scopes.function_at(token.start) for token in unit.code.occurrences(*words))
-    return (
-        item
-        for item in functions
-        if item
-        and item.body[0] not in unit.analysis(skipped_on_device)
-        and _may_test(unit, item, words & unit.code.words_in(*item.body))
-    )
+    words = unit.visible.among(_givers, unit.code.words) | _QUERIES
+    uses = (use.start for use in unit.code.occurrences(*words) if not _is_printed(unit, use.start))
+    functions = dict.fromkeys(map(unit.scopes.function_at, uses))
+    return (item for item in functions if item and item.body[0] not in unit.analysis(skipped_on_device))
 
 
-def _may_test(unit: Unit, function: Function, counts: set[bytes]) -> bool:
-    """Whether a statement that may hold a test names the count, or a variable that is made from it."""
-    for statement in unit.code.find(rb"[^;{}]+", function.body):
-        if not counts.isdisjoint(unit.code.words_in(*statement.span())):
-            if pattern_for(_TEST).search(statement[0]):
-                return True
-            counts.update(pattern_for(_TARGET).findall(statement[0]))
-    return False
+def _is_printed(unit: Unit, offset: int) -> bool:
+    start = max(unit.code.text.rfind(sign, max(offset - _LONGEST_STATEMENT, 0), offset) for sign in (b";", b"{", b"}"))
+    return start >= 0 and bool(unit.code.match(_PRINTING, start + 1))
 
 
 def _launching_constants(unit: Unit) -> Iterator[Function]:
@@ -122,33 +187,8 @@ def _names_parameter(unit: Unit, function: Function, span: Span) -> bool:
     return False
 
 
-def _bounds(stop: Step) -> Iterator[Hazard]:
-    if (guard := stop.inside) is None:
-        return
-    for op, size, bound in comparisons(guard.term, not guard.holds):
-        limit = plain(bound).number
-        if (
-            op in ("<", "<=")
-            and limit is not None
-            and _grows(size)
-            and value_range(size, guard)[1] > limit - (op == "<")
-        ):
-            message = (
-                f"this bounds a size by {limit} that grows with the number of multiprocessors, {MOST_MULTIPROCESSORS} "
-                "on an MI300X against 132 on an H100; cap it"
-            )
-            yield Hazard(guard, message)
-
-
-def _grows(term: Term, depth: int = 0) -> bool:
-    if not term.sources & made_of.MULTIPROCESSORS or term.op == "%" or depth > 3 * _DEEPEST:
-        return False
-    parts = term.parts[:1] if term.op in ("/", "-", ">>") else term.parts
-    return not parts or any(_grows(part, depth + 1) for part in parts)
-
-
 def _sizes(launch: Step) -> Iterator[Hazard]:
-    for blocks, threads in zip(*map(_axes, launch.operands), strict=False) if len(launch.operands) == 2 else ():
+    for blocks, threads in zip(*map(_axes, launch.operands[:2]), strict=False) if len(launch.operands) > 1 else ():
         if blocks and threads and blocks * threads >= 1 << 32:
             message = (
                 f"HIP refuses {blocks * threads:,} threads along one axis; use fewer blocks and a grid-stride loop"

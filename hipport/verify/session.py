@@ -8,10 +8,9 @@ from pathlib import Path
 
 from hipport.database.targets import USUAL_TARGETS, target
 from hipport.errors import HipportError
+from hipport.execution.device_size import LIMIT_VARIABLE, place_of_card, place_with_card
 from hipport.execution.engines import has_gpu
 from hipport.execution.places import Place, parse_place
-from hipport.execution.device_size import LIMIT_VARIABLE, place_of_card, place_with_card
-from hipport.verify.shown_device import least
 from hipport.execution.program import NAN_FILL, Program
 from hipport.settings import Settings
 from hipport.text import suffixes
@@ -21,6 +20,7 @@ from hipport.verify.names import Names
 from hipport.verify.options import Options
 from hipport.verify.recording import Orders
 from hipport.verify.results import PlaceResult, Verdict
+from hipport.verify.shown_device import least
 from hipport.verify.sides import ProgramSide, Run, Side, build_sides
 from hipport.verify.trace import Trace
 from hipport.verify.trace_file import open_trace, save_trace

@@ -319,7 +319,10 @@ def _unknown(
             reader.converted(value, resolve(reader, parameter_type(text), {}), argument.node)
         if (b"&" in text and b"const" not in text) if text else (value.type.kind == "record" or not takes_values):
             reader.spoil(argument.location, node)
-    return reader.terms.unknown(resolve(reader, head.result, {}) if head and not head.template else UNKNOWN, *values)
+    result = reader.terms.unknown(resolve(reader, head.result, {}) if head and not head.template else UNKNOWN, *values)
+    if name.text.startswith((b"cuda", b"cuMem", b"hip")) or name.text.endswith(b"alloc"):
+        result.sources &= ~made_of.MULTIPROCESSORS  # It is a status or an address, and no size.
+    return result
 
 
 def _declaration(unit: Unit, name: bytes) -> Callee | None:
@@ -340,6 +343,7 @@ def _maybe_call(reader: Reader, node: "Node", values: Sequence[Term]) -> None:
 
 def _launch(reader: Reader, launch: "Node", items: list["Node"]) -> Term:
     sizes = [reader.value(item) for item in launch.children[-1].named_children[:2]]
-    reader.add(Does.LAUNCH, launch.children[-1], None, *sizes)
-    _maybe_call(reader, launch, [reader.value(item) for item in items])
+    values = [reader.value(item) for item in items]
+    reader.add(Does.LAUNCH, launch.children[-1], None, *sizes, *values)
+    _maybe_call(reader, launch, values)
     return reader.nothing

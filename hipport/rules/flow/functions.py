@@ -88,9 +88,9 @@ def _bind(
     arguments: Sequence[Argument] | None,
     caller: tuple[Frame, Expansion],
     sources: int,
-) -> None:
-    """Without arguments, each parameter gets a value that is made from `sources`."""
-    inner = reader.frame, reader.expansion
+) -> list[tuple[Location, bool]]:
+    """Gives each parameter, and whether it is a reference. Without arguments, its value is made from `sources`."""
+    inner, bound = (reader.frame, reader.expansion), []
     for index, parameter in enumerate(parameters):
         name, type_, is_reference, _ = declared(
             parameter.child_by_field_name("declarator"), base_type(reader, parameter)[0]
@@ -107,6 +107,8 @@ def _bind(
         else:
             location = reader.variable(type_, reader.terms.new("given", (), type_, sources, b"parameter"))
         reader.frame.names[name] = location
+        bound.append((location, is_reference))
+    return bound
 
 
 def _received(reader: Reader, argument: Argument, type_: Type, *, is_reference: bool) -> Location:
@@ -126,7 +128,9 @@ def read_body(
     caller, is_root = (reader.frame, reader.expansion), reader.entry is None
     with reader.within(frame, tree.expansion):
         sources = made_of.INPUT if is_root and reader.flow.is_kernel else made_of.UNKNOWN
-        _bind(reader, _parameters(tree.root.child_by_field_name("declarator")), arguments, caller, sources)
+        bound = _bind(reader, _parameters(tree.root.child_by_field_name("declarator")), arguments, caller, sources)
+        if is_root:
+            reader.flow.parameters = [item.value if isinstance(item, Variable) else item for item, _ in bound]
         reader.expansion = caller[1]
         entry = reader.entry = reader.add(Does.ENTER, node)
         reader.expansion = tree.expansion
@@ -144,6 +148,9 @@ def read_body(
         reader.given, entry.end = end.given, len(reader.flow.steps)
     if not is_root:
         reader.add(Does.LEAVE, node).other = entry
+    elif not reader.on_device:
+        outliving = (frame.this, *(item for item, is_reference in bound if is_reference))
+        reader.flow.left_behind = [reader.read(item, node) for item in outliving if isinstance(item, Variable)]
     return frame.result.value
 
 

@@ -41,6 +41,7 @@ class Does(Enum):
     CALL = auto()
     """Of a function that is not the project's and is not known."""
     LAUNCH = auto()
+    """`operands` are the grid, the block and the arguments."""
     SHIFT = auto()
     """`node` is the count, and `operands` are the value and the count."""
     CONVERSION = auto()
@@ -145,6 +146,10 @@ class Flow:
         """The functions that were read in place."""
         self.skipped: set[Callee] = set()
         """Those that may be called and were not."""
+        self.parameters: list[Term] = []
+        """Their first values."""
+        self.left_behind: list[Term] = []
+        """The last values of its object and of its reference parameters."""
         self.declares = False
         """It declares a variable or a type."""
         self.wavefront: Place | None = None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING
 
+from hipport.rules.flow import multiprocessors
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.atomics import atomic, atomic_member
 from hipport.rules.flow.datatypes import (
@@ -244,17 +245,15 @@ def _memory(
     if name in (b"__stcg", b"__stcs", b"__stwb", b"__stwt", b"memcpy", b"memset") and len(values) > 1:
         reader.write(address, values[1], node)
         return reader.nothing
-    if (
-        name.endswith(b"DeviceGetAttribute")
-        and len(arguments) > 1
-        and b"processorcount" in (arguments[1].node.text or b"").lower().replace(b"_", b"")
-    ):
-        count = reader.terms.pure("given", (), INT, made_of.MULTIPROCESSORS, b"multiProcessorCount")
+    if len(values) > 1 and (answer := multiprocessors.answer(reader, name, values, arguments[1].node.text or b"")):
         reader.spend(len(reader.frame.names))
         for variable in reader.frame.names.values():
             if isinstance(variable, Variable) and variable.address is address:
                 variable.address = None
-                reader.set(variable, count)
+                reader.set(variable, answer)
+                break
+        else:
+            reader.add(Does.STORE, node, address, answer)
         return reader.terms.number(0)
     return None
 

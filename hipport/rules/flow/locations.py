@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from hipport.rules.flow import multiprocessors
 from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.datatypes import INT, UNKNOWN, Type, pointer_to
+from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to
 from hipport.rules.flow.nodes import text_of
 from hipport.rules.flow.outer_names import constant, variable
 from hipport.rules.flow.paths import Variable
@@ -67,8 +68,10 @@ def member_at(reader: Reader, whole: Location, name: bytes, record: Type | None 
     if isinstance(whole, Variable) and name in whole.members and not whole.address:
         return whole.members[name]
     type_ = member_type(reader, record or reader.type_at(whole), name)
-    if name == b"multiProcessorCount":
-        return reader.holding(reader.terms.pure("given", (), INT, made_of.MULTIPROCESSORS, name))
+    if name == multiprocessors.COUNT:
+        return reader.holding(multiprocessors.count(reader.terms))
+    if name == b"maxThreadsPerMultiProcessor":
+        return reader.holding(multiprocessors.threads_of_each(reader.terms))
     if not isinstance(whole, Variable) or whole.address:
         return reader.terms.pure("member", (reader.address(whole),), pointer_to(type_), 0, name)
     if type_.kind == "array":

@@ -4,15 +4,15 @@ Three things are taken on trust, as programs take them: signed arithmetic does n
 coordinates of a thread fits an int, and an integer parameter that a count is made from is not negative.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import ceil, floor, inf, isfinite, isnan, sqrt
 
+from hipport.database.cards import MOST_MULTIPROCESSORS
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.graph import Step
 from hipport.rules.flow.terms import COMPARISONS, Term, comparisons, conjuncts
 
 Range = tuple[float, float]
-MOST_MULTIPROCESSORS = 304
 _EFFORT = 300
 _DEEPEST = 100
 _HUGE = 1e100
@@ -33,11 +33,12 @@ ROUNDINGS: dict[bytes, tuple[Callable[[float], int], Callable[[float], int]]] = 
 _Facts = dict[Term, list[tuple[str, Term]]]
 
 
-def value_range(term: Term, step: Step, *, is_count: bool = True) -> Range:
+def value_range(term: Term, step: Step, *, is_count: bool = True, given: Mapping[bytes, Range] = {}) -> Range:
+    """`given` has the ranges of inputs by their names, where the caller knows better."""
     facts: _Facts = {}
     for guard in step.guards():
         _learn(facts, guard.term, guard.holds)
-    return _Bounder(facts, is_count).of(term)
+    return _Bounder(facts, is_count, given).of(term)
 
 
 def may_be_nan(term: Term, step: Step, depth: int = 6) -> bool:
@@ -78,8 +79,8 @@ def _corners(function: Callable[[float, float], float], left: Range, right: Rang
 
 
 class _Bounder:
-    def __init__(self, facts: _Facts, is_count: bool) -> None:
-        self.facts, self.is_count = facts, is_count
+    def __init__(self, facts: _Facts, is_count: bool, given: Mapping[bytes, Range]) -> None:
+        self.facts, self.is_count, self.given = facts, is_count, given
         self.effort, self.depth = _EFFORT, 0
         self.assumed: dict[Term, Range] = {}
 
@@ -126,6 +127,8 @@ class _Bounder:
 
     def _computed(self, term: Term) -> Range:
         op, parts = term.op, term.parts
+        if op in ("thread", "given") and term.name in self.given:
+            return self.given[term.name]
         if op == "thread":
             return 0, 1023
         if op == "given":

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from hipport.rules.flow import multiprocessors
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import UNKNOWN, Type, pointer_to
 from hipport.rules.flow.effort import TERM, Effort
@@ -152,6 +153,8 @@ class Reader(Paths):
             return self.terms.pure("cast", (location,), pointer_to(type_.element or UNKNOWN))
         if location.sources & made_of.LOCAL:
             return self.terms.new("load", (location,), type_, made_of.DATA | made_of.UNKNOWN)
+        if not self.on_device and multiprocessors.is_held_at(self.unit, location):
+            return multiprocessors.count(self.terms)
         if type_.is_volatile:
             return self.poll(node, location, type_._replace(is_volatile=False))
         if type_.kind == "pointer":

@@ -24,8 +24,8 @@ from hipport.verify.projects import ctest
 from hipport.verify.projects.processes import Started, started_in
 from hipport.verify.projects.watching import unrecorded, watch_library
 from hipport.verify.recording import Orders, recording, write_orders
-from hipport.verify.sides import Process, Run, read_kernels, require_verdict_possible, unseen_calls
 from hipport.verify.shown_device import ShownDevice, shown_by
+from hipport.verify.sides import Process, Run, read_kernels, require_verdict_possible, unseen_calls
 from hipport.verify.trace import Trace
 from hipport.verify.workspace import Workspace
 
