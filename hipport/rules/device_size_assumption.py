@@ -111,7 +111,8 @@ def _bounds(unit: Unit, function: Function) -> Iterator[tuple[int, Bound]]:
 
 def _outside_functions(unit: Unit) -> Iterator[tuple[int, Bound]]:
     for use in unit.code.occurrences(*_QUERIES):
-        is_read = use.text != COUNT or unit.code.before(use.start).text in (b".", b">", b"->")
+        is_member = unit.code.before(use.start).text in (b".", b">", b"->")
+        is_read = is_member if use.text == COUNT else unit.code.after(use.end).text != b"="
         if is_read and not (unit.scopes.function_at(use.start) or unit.code.directive_at(use.start)):
             yield use.start, Bound(None, "is kept for other functions")
 

@@ -30,6 +30,7 @@ from hipport.rules.flow.resolving import (
 from hipport.rules.flow.symbols import Callee, callees, prototypes
 from hipport.rules.flow.terms import Term
 from hipport.rules.unit import Unit
+from hipport.syntax.lexer import pattern_for
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -320,7 +321,7 @@ def _unknown(
         if (b"&" in text and b"const" not in text) if text else (value.type.kind == "record" or not takes_values):
             reader.spoil(argument.location, node)
     result = reader.terms.unknown(resolve(reader, head.result, {}) if head and not head.template else UNKNOWN, *values)
-    if name.text.startswith((b"cuda", b"cuMem", b"hip")) or name.text.endswith(b"alloc"):
+    if pattern_for(rb"(?:cuda|cu|hip)[A-Z]\w*|[mc]alloc").fullmatch(name.text):
         result.sources &= ~made_of.MULTIPROCESSORS  # It is a status or an address, and no size.
     return result
 

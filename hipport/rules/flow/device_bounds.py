@@ -30,7 +30,7 @@ _LAUNCHER = re.compile(rb"(?i)(?:cuda|hip)?launch(?:cooperative)?kernel")
 _ALLOCATOR = re.compile(rb"(?:cuda|hip)Malloc(?:Managed|Async|Host)?|cuMemAlloc")
 _COPIER = re.compile(rb"(?:cuda|cu|hip)Memcpy\w*")
 _HARMLESS = re.compile(
-    rb"(?:cuda|cu|hip)(?:Mem|Malloc|Host|Free)\w*|\w*printf|[mc]alloc|to_string|resize|reserve|vector"
+    rb"(?:cuda|cu|hip)(?:Mem|Malloc|Host|Free|Occupancy)\w*|\w*printf|[mc]alloc|to_string|resize|reserve|vector"
 )
 
 
@@ -64,6 +64,8 @@ def bounds(unit: Unit, flow: Flow, *, are_callers_read: bool) -> Iterator[Bound]
             yield from _of_test(step)
             if step.does is Does.RETURN and not are_callers_read and _grows(step.term, step):
                 yield Bound(step, "is returned")
+        elif step.does is Does.GUARD and step.is_of_loop and step.holds:
+            yield from _of_loop(flow, step)
         elif step.does is Does.STORE and _grows(step.operands[0] if step.operands else step.term, step):
             yield Bound(step, "is kept for other functions")
         elif step.does is Does.CALL and any(_grows(value, step) for value in step.operands):
@@ -145,6 +147,14 @@ def _of_test(leaving: Step) -> Iterator[Bound]:
             yield Bound(guard, "is tested against a bound")
         else:
             yield from _within(guard, size, limit - (op == "<"), f"is bounded by {limit}")
+
+
+def _of_loop(flow: Flow, guard: Step) -> Iterator[Bound]:
+    for op, index, end in comparisons(guard.term, True):
+        if op in ("<", "<=") and plain(index).op == "round" and _grows(end, guard):
+            elements = (term for term in flow.terms.all[plain(index).serial :] if term.op == "+" and _is_array(term))
+            if any(plain(index) in ingredients(term.parts[1:], 0) for term in elements):
+                yield Bound(guard, "is the end of a loop over an array of fixed size")
 
 
 def _launch(step: Step) -> _Launch | None:
