@@ -118,7 +118,9 @@ def _outside_functions(unit: Unit) -> Iterator[tuple[int, Bound]]:
 
 
 def _is_called_only_here(unit: Unit, function: Function) -> bool:
-    if suffixes.may_be_included(unit.source.path) or function.is_member:
+    calls = [use for use in unit.code.occurrences(function.name.text) if use.start != function.name.start]
+    are_in_functions = calls and all(unit.scopes.function_at(use.start) for use in calls)
+    if suffixes.may_be_included(unit.source.path) or function.is_member or not are_in_functions:
         return False
     is_whole = b"main" in unit.scopes.by_name and not unit.visible.included.has(prototypes, function.name.text)
     return b"static" in function.qualifiers or is_whole
