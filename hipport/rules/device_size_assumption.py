@@ -96,7 +96,7 @@ def _limit(unit: Unit, found: list[tuple[int, Bound]]) -> Iterator[Finding]:
 
 def _bounds(unit: Unit, function: Function) -> Iterator[tuple[int, Bound]]:
     """Each with its place in this source."""
-    uses = [use.start for use in unit.code.occurrences(*_QUERIES) if function.start <= use.start < function.body[1]]
+    uses = unit.analysis(_queries).get(function, [])
     are_callers_read = bool(uses) and _is_called_only_here(unit, function)
     flows = unit.analysis_of(flows_of, function)
     for flow in filter(None, flows):
@@ -107,6 +107,13 @@ def _bounds(unit: Unit, function: Function) -> Iterator[tuple[int, Bound]]:
     )
     if uses and not is_followed:
         yield uses[0], Bound(None, "cannot be followed here")
+
+
+def _queries(unit: Unit) -> dict[Function | None, list[int]]:
+    found: dict[Function | None, list[int]] = {}
+    for use in unit.code.occurrences(*_QUERIES):
+        found.setdefault(unit.scopes.function_at(use.start), []).append(use.start)
+    return found
 
 
 def _outside_functions(unit: Unit) -> Iterator[tuple[int, Bound]]:

@@ -26,6 +26,8 @@ def ported(tmp_path, code, settings=""):
         ("int share(int work) { return work / device().multiProcessorCount; }", []),
         (ASSERTED, [108]),
         (KEPT, [132]),
+        ("int n;\nvoid ask() { n = device().multiProcessorCount; }\nvoid use() { assert(n <= 80); }", [80]),
+        ("void ask(A* a) { a->n = device().multiProcessorCount; }\nvoid use(B* b) { assert(b->n <= 8); }", [132]),
         ("static int units = [] { return device().multiProcessorCount; }();", [132]),
         ("static int units() { return device().multiProcessorCount; }\nint blocks = units();", [132]),
         ("void ask(int& units) { units = device().multiProcessorCount; }", [132]),

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import INT
+from hipport.rules.flow.resolving import declared
 from hipport.rules.flow.terms import Term, Terms, plain
 from hipport.rules.unit import Unit
+from hipport.syntax.lexer import pattern_for
 
 if TYPE_CHECKING:
     from hipport.rules.flow.reader import Reader
@@ -16,9 +18,10 @@ ATTRIBUTES = (b"cudaDevAttrMultiProcessorCount", b"CU_DEVICE_ATTRIBUTE_MULTIPROC
 _THREADS = 2048
 _MOST_BLOCKS = 32
 _HELD = (
-    rb"(?:[;{}).>]\s*|\belse\s+)(\w+)\s*=\s*[\w.>\[\]()-]{1,80}\bmultiProcessorCount\s*;"
-    rb"|&[\w.>\[\]-]{0,80}?(\w+)\s*,\s*(?:%s)\b" % b"|".join(ATTRIBUTES)
+    rb"(?:[;{}).>]|\belse\b)\s*+(\w++)\s*+=\s*+[\w.>\[\]()-]{1,80}\bmultiProcessorCount\s*+;"
+    rb"|&[\w.>\[\]-]{0,80}?\b(\w++)\s*+,\s*+(?:%s)\b" % b"|".join(ATTRIBUTES)
 )
+_TELLING = rb"(?i)sm|mp|proc|unit|cus"
 
 
 def count(terms: Terms) -> Term:
@@ -34,9 +37,14 @@ def _between(terms: Terms, least: int, most: int) -> Term:
 
 
 def holders(unit: Unit) -> set[bytes]:
-    """The names of the variables and members in which one source keeps the number as it is."""
-    is_asked = not unit.code.words.isdisjoint((COUNT, *ATTRIBUTES))
-    return {match[1] or match[2] for match in unit.code.find(_HELD)} if is_asked else set()
+    """The globals and members in which one source keeps the number as it is.
+
+    Members are told apart by name alone, so one with a name such as `count` is left out.
+    """
+    if unit.code.words.isdisjoint((COUNT, *ATTRIBUTES)):
+        return set()
+    names = {match[1] or match[2] for match in unit.code.find(_HELD)}
+    return {name for name in names if declared(unit, name) or pattern_for(_TELLING).search(name)}
 
 
 def is_held_at(unit: Unit, address: Term) -> bool:
