@@ -52,7 +52,7 @@ def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
     system = sorted((need for need in needs if not is_helper(need) and need not in present), key=_runtime_first)
     lines = [*level_lines(unit.settings, with_siblings(helpers)), *_helper_lines(unit, helpers, present)]
     lines += [b"#include " + header.encode() for header in system]
-    lines += _forwarders(unit, needs) + _limit(unit, needs)
+    lines += _forwarders(unit, needs) + limit_lines(needs)
     return [_place(unit, lines)] if lines else []
 
 
@@ -136,10 +136,12 @@ def _forwarders(unit: Unit, needs: set[str]) -> list[bytes]:
     return lines
 
 
-def _limit(unit: Unit, needs: set[str]) -> list[bytes]:
+def limit_lines(needs: set[str]) -> list[bytes]:
+    """For the tightest limit on multiprocessors among some needs."""
     limits = [int(need.removeprefix(LIMIT_NEED)) for need in needs if need.startswith(LIMIT_NEED)]
-    if not limits or (guard := b"HIPPORT_HAS_LIMIT_%d" % min(limits)) in unit.code.words:
+    if not limits:
         return []
+    guard = b"HIPPORT_HAS_LIMIT_%d" % min(limits)
     return [b"#ifndef " + guard, b"#define " + guard, b"HIPPORT_LIMIT_MULTIPROCESSORS(%d)" % min(limits), b"#endif"]
 
 

@@ -63,14 +63,15 @@ _LONGEST_STATEMENT = 2000
 
 def check(unit: Unit) -> Iterator[Finding]:
     yield from findings(unit, _hazards)
+    if b"HIPPORT_LIMIT_MULTIPROCESSORS" in unit.code.words:
+        return
     chosen = unit.settings.multiprocessors
     if chosen and (uses := unit.code.occurrences(*_QUERIES)):
         message = f"the program is shown at most {chosen} multiprocessors, as the settings say"
         yield unit.ported(uses[0].start, message, needs=[f"{LIMIT_NEED}{chosen}"])
-    if b"HIPPORT_LIMIT_MULTIPROCESSORS" not in unit.code.words:
-        for function in _counting(unit):
-            yield from _limit(unit, list(_bounds(unit, function)))
-        yield from _limit(unit, list(_outside_functions(unit)))
+    for function in _counting(unit):
+        yield from _limit(unit, list(_bounds(unit, function)))
+    yield from _limit(unit, list(_outside_functions(unit)))
 
 
 def _limit(unit: Unit, found: list[tuple[int, Bound]]) -> Iterator[Finding]:

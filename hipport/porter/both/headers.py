@@ -11,7 +11,7 @@ from hipport.database.rows import Database, Row
 from hipport.porter.both import names
 from hipport.porter.both.forms import WARP_SIZE, Form, Uses, is_seen_by_others
 from hipport.porter.both.homes import RUNTIME, RUNTIME_API, brought_by, home_of, knows_hip
-from hipport.porter.prelude import FIRST, OVERLOAD, helpers_for, level_lines
+from hipport.porter.prelude import FIRST, OVERLOAD, helpers_for, level_lines, limit_lines
 from hipport.settings import Settings
 
 EXTRA = f"{BOTH_FOLDER}/extra.h"
@@ -125,6 +125,7 @@ class _Writer:
         own, more = set(row.needs), self._needs.get(path, set())
         # ROCm's headers need base.h and the like to come first. The other helpers include what they build on.
         included = [*self._includes(own, up), *target, *self._includes(more - own, up), *self._forwarders(more)]
+        included += (line.decode() for line in limit_lines(more))
         if path == RUNTIME_API:
             included += _if_present("../both/extra.h")
         helpers = helpers_for(own | more)

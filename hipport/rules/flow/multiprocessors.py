@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from hipport.rules.flow import terms as made_of
 from hipport.rules.flow.datatypes import INT
-from hipport.rules.flow.resolving import declared
+from hipport.rules.flow.symbols import symbols
 from hipport.rules.flow.terms import Term, Terms, plain
 from hipport.rules.unit import Unit
 from hipport.syntax.lexer import pattern_for
@@ -44,7 +44,7 @@ def holders(unit: Unit) -> set[bytes]:
     if unit.code.words.isdisjoint((COUNT, *ATTRIBUTES)):
         return set()
     names = {match[1] or match[2] for match in unit.code.find(_HELD)}
-    return {name for name in names if declared(unit, name) or pattern_for(_TELLING).search(name)}
+    return {name for name in names if unit.visible.has(symbols, name) or pattern_for(_TELLING).search(name)}
 
 
 def is_held_at(unit: Unit, address: Term) -> bool:
