@@ -118,6 +118,12 @@ def test_the_original_is_shown_as_many_as_its_port(rocm, nvcc):
     assert (place["notes"], place["kernels"][0]["values"]) == ([], 264)
 
 
+def test_a_failure_on_both_sides_is_no_pass(rocm, nvcc, monkeypatch):
+    monkeypatch.setenv("HIPPORT_MULTIPROCESSORS", "all")
+    verdict = api.verify(BOUNDED, device="mi300x")
+    assert (verdict.status, "may not run on mi300x" in verdict.places[0].gaps[0]) == ("inconclusive", True)
+
+
 def test_a_trace_keeps_its_device(rocm, nvcc, tmp_path):
     assert api.record(BOUNDED, device="mi250x", trace=tmp_path / "trace").device == "mi250x"
     verdict = api.verify(BOUNDED, against=tmp_path / "trace", on="cpu:gfx942")

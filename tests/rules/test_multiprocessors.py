@@ -60,6 +60,15 @@ def test_the_setting(tmp_path, value, code, expected):
     assert ported(tmp_path, code, f"multiprocessors = {value}") == expected
 
 
+def test_a_tree_for_both_vendors_has_the_limit_in_its_headers(tmp_path):
+    write_files(tmp_path, {"cuda/main.cu": START + ASSERTED})
+    assert hipport("port", "cuda", "--both", "-o", "both", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "both/main.cu").read_text() == START + ASSERTED
+    assert (
+        "HIPPORT_LIMIT_MULTIPROCESSORS(108)" in (tmp_path / "both/hipport_compat/cuda/cuda_runtime_api.h").read_text()
+    )
+
+
 def test_what_pytorch_says_cannot_be_limited(tmp_path):
     code = "void launch() { assert(at::cuda::getCurrentDeviceProperties()->multiProcessorCount <= 108); }"
     assert ported(tmp_path, code) == ([], ["warning"])

@@ -34,6 +34,11 @@
   X(memoryBusWidth, GlobalMemoryBusWidth, MemoryBusWidth)                                           \
   X(memPitch, MaxPitch, MaxPitch)                                                                   \
   X(textureAlignment, TextureAlignment, TextureAlignment)                                           \
+  X(texturePitchAlignment, TexturePitchAlignment, TexturePitchAlignment)                            \
+  X(surfaceAlignment, SurfaceAlignment, SurfaceAlignment)                                           \
+  X(persistingL2CacheMaxSize, MaxPersistingL2CacheSize, PersistingL2CacheMaxSize)                   \
+  X(canUseHostPointerForRegisteredMem, CanUseHostPointerForRegisteredMem,                           \
+    CanUseHostPointerForRegisteredMem)                                                              \
   X(asyncEngineCount, AsyncEngineCount, AsyncEngineCount)                                           \
   X(ECCEnabled, EccEnabled, EccEnabled)                                                             \
   X(pciBusID, PciBusId, PciBusId)                                                                   \
@@ -87,6 +92,11 @@ WRAP(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int* blocks, const void
 
 WRAP(MemGetInfo, size_t* free, size_t* total) {
   return answered(answered(REAL(MemGetInfo)(free, total), "freeGlobalMem", free), "totalGlobalMem", total);
+}
+
+WRAP(DeviceGetStreamPriorityRange, int* least, int* greatest) {
+  const Error error = answered(REAL(DeviceGetStreamPriorityRange)(least, greatest), "leastPriority", least);
+  return answered(error, "greatestPriority", greatest);
 }
 
 WRAP(RuntimeGetVersion, int* version) { return answered(REAL(RuntimeGetVersion)(version), "runtimeVersion", version); }
