@@ -7,7 +7,7 @@ import click
 
 from hipport import api
 from hipport.cli.options import gpu_arch_option
-from hipport.cli.program_command import ProgramCommand
+from hipport.cli.program_command import ProgramCommand, device_option
 from hipport.cli.recording_options import (
     activity_line,
     existing_file,
@@ -23,6 +23,7 @@ _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("verify", cls=ProgramCommand)
+@device_option
 @project_options
 @click.option(
     "--port",
