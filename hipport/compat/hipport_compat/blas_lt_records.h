@@ -1,4 +1,4 @@
-// cuBLASLt's descriptors. What hipBLASLt cannot hold, or would accept and then ignore, is recorded beside them.
+// What a program has asked of cuBLASLt. hipBLASLt's descriptors cannot hold all of it, so it is recorded beside them.
 #ifndef HIPPORT_BLAS_LT_RECORDS_H
 #define HIPPORT_BLAS_LT_RECORDS_H
 
@@ -6,30 +6,72 @@
 
 #if defined(__cplusplus) && __has_include(<hipblaslt/hipblaslt.h>)
 #include <hipblaslt/hipblaslt.h>
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
-#include <string>
 
-// Names that hipBLASLt lacks. The calls below act on each one, and never pass it on.
+// Names that hipBLASLt lacks, or gives another meaning. The calls below act on each one, and never pass it on.
 #define HIPPORT_LT_SCALE_TYPE ((hipblasLtMatmulDescAttributes_t)126)
 #define HIPPORT_LT_FAST_ACCUMULATION ((hipblasLtMatmulDescAttributes_t)125)
 #define HIPPORT_LT_PROCESSOR_TARGET ((hipblasLtMatmulDescAttributes_t)124)
+#define HIPPORT_LT_BIAS_BATCH_STRIDE ((hipblasLtMatmulDescAttributes_t)123)
+#define HIPPORT_LT_ALPHA_BATCH_STRIDE ((hipblasLtMatmulDescAttributes_t)122)
 #define HIPPORT_LT_ALIGNMENT_HINT ((hipblasLtMatmulPreferenceAttributes_t)3)
+#define HIPPORT_LT_DEVICE_VECTORS ((hipblasLtPointerMode_t)2)
 #define HIPPORT_LT_ALPHA_VECTOR_BETA_ZERO ((hipblasLtPointerMode_t)3)
+#define HIPPORT_LT_RELU_AUX ((hipblasLtEpilogue_t)130)
+#define HIPPORT_LT_RELU_AUX_BIAS ((hipblasLtEpilogue_t)134)
+#define HIPPORT_LT_DRELU ((hipblasLtEpilogue_t)136)
+#define HIPPORT_LT_DRELU_BGRAD ((hipblasLtEpilogue_t)152)
 #define HIPPORT_LT_ORDER_COL32 ((hipblasLtOrder_t)120)
 #define HIPPORT_LT_ORDER_COL4_4R2_8C ((hipblasLtOrder_t)121)
 #define HIPPORT_LT_ORDER_COL32_2R_4R4 ((hipblasLtOrder_t)122)
 
 HIPPORT_HOST_BEGIN
 
+// By number, since ROCm 6.4's header may lack them. The compute type is no attribute in any release.
+enum LtAttribute { ltAuxType = 22, ltScaleModeOfA = 31, ltScaleModeOfB = 32, ltComputeType = 127, ltAttributes };
+enum LtScaleMode { ltOneScale, ltScalePer16, ltScalePer32, ltScalePerVector, ltScalePer128, ltScalePer128x128 };
+
+// Both vendors build their epilogues' numbers from these.
+enum LtEpilogueBit {
+  ltRelu = 2,
+  ltBias = 4,
+  ltReluGradient = 8,
+  ltBiasGradient = 16,
+  ltGelu = 32,
+  ltGeluGradient = 64,
+  ltAuxiliary = 128,
+  ltSumOfA = 256,
+  ltSumOfB = 512,
+};
+
+inline bool ltUsesMask(int epilogue) { return (epilogue & ltAuxiliary) && (epilogue & (ltRelu | ltReluGradient)); }
+
+// hipBLASLt refuses most kinds of block scales, and lays out the rest otherwise.
+inline bool ltScalesBlocks(int scale_mode) { return scale_mode != ltOneScale && scale_mode != ltScalePerVector; }
+
+inline bool ltScalesRows(int pointer_mode) {
+  return pointer_mode != HIPBLASLT_POINTER_MODE_HOST && pointer_mode != HIPBLASLT_POINTER_MODE_DEVICE;
+}
+
+// For what an error status would hide, if it went unchecked.
+[[noreturn]] inline void ltStop(const char* reason) {
+  std::fprintf(stderr, "hipport: %s\n", reason);
+  std::abort();
+}
+
 // The attributes that were set on one descriptor, as bytes.
 class LtRecord {
  public:
   void set(int attribute, const void* value, size_t bytes) {
-    values_[attribute].assign(static_cast<const char*>(value), bytes);
+    if (attribute < 0 || attribute >= ltAttributes) return;
+    sizes_[attribute] = static_cast<uint8_t>(std::min(bytes, sizeof *values_));
+    values_[attribute] = 0;
+    std::memcpy(&values_[attribute], value, sizes_[attribute]);
   }
   template <class T>
   void set(int attribute, T value) {
@@ -37,18 +79,20 @@ class LtRecord {
   }
   template <class T>
   T get(int attribute, T unset) const {
-    auto found = values_.find(attribute);
-    if (found == values_.end() || found->second.size() < sizeof unset) return unset;
-    std::memcpy(&unset, found->second.data(), sizeof unset);
+    if (size(attribute)) std::memcpy(&unset, data(attribute), sizeof unset);
     return unset;
   }
-  const std::map<int, std::string>& values() const { return values_; }
+  size_t size(int attribute) const { return attribute >= 0 && attribute < ltAttributes ? sizes_[attribute] : 0; }
+  const void* data(int attribute) const { return &values_[attribute]; }
+
+  bool is_complete = false;  // Not if the descriptor was made outside the ported code.
 
  private:
-  std::map<int, std::string> values_;
+  uint64_t values_[ltAttributes];
+  uint8_t sizes_[ltAttributes] = {};
 };
 
-// Every descriptor's record. One that was made outside the ported code has an empty record.
+// Every descriptor's record, by the address of hipBLASLt's descriptor.
 class LtRecords {
  public:
   // Never destroyed, since a static destructor elsewhere may still release a descriptor.
@@ -56,14 +100,17 @@ class LtRecords {
     static LtRecords* records = new LtRecords;
     return *records;
   }
-  LtRecord of(const void* descriptor) {
+  const LtRecord& of(const void* descriptor) {
     std::lock_guard<std::mutex> lock(mutex_);
     auto found = records_.find(descriptor);
-    return found == records_.end() ? LtRecord() : found->second;
+    return found == records_.end() ? empty_ : found->second;
   }
-  void replace(const void* descriptor, const LtRecord& record) {
+  LtRecord& begin(const void* descriptor) {
     std::lock_guard<std::mutex> lock(mutex_);
-    records_[descriptor] = record;
+    records_.erase(descriptor);
+    LtRecord& record = records_[descriptor];
+    record.is_complete = true;
+    return record;
   }
   void set(const void* descriptor, int attribute, const void* value, size_t bytes) {
     std::lock_guard<std::mutex> lock(mutex_);
@@ -77,118 +124,8 @@ class LtRecords {
  private:
   std::mutex mutex_;
   std::map<const void*, LtRecord> records_;
+  LtRecord empty_;
 };
-
-// The key of a product's compute type, which is no attribute in hipBLASLt.
-constexpr int ltComputeType = -1;
-
-inline bool ltReadRecord(const void* descriptor, int attribute, void* value, size_t bytes, size_t* written) {
-  LtRecord record = LtRecords::all().of(descriptor);
-  auto found = record.values().find(attribute);
-  if (found == record.values().end() || (bytes != 0 && (!value || bytes < found->second.size()))) return false;
-  if (bytes != 0) std::memcpy(value, found->second.data(), found->second.size());
-  if (written) *written = found->second.size();
-  return true;
-}
-
-// hipBLASLt has no 16-bit arithmetic, and takes alpha and beta in the compute type whatever the scale type says.
-inline hipblasStatus_t blasLtMatmulDescCreate(hipblasLtMatmulDesc_t* product, hipblasComputeType_t compute,
-                                              hipDataType scale_type) {
-  compute = blasPlainCompute(compute);
-  if (compute == HIPBLAS_COMPUTE_16F) compute = HIPBLAS_COMPUTE_32F;
-  hipDataType scalars = compute == HIPBLAS_COMPUTE_64F ? HIP_R_64F : HIP_R_32F;
-  if (compute == HIPBLAS_COMPUTE_32I) scalars = HIP_R_32I;
-  hipblasStatus_t status = hipblasLtMatmulDescCreate(product, compute, scalars);
-  if (status != HIPBLAS_STATUS_SUCCESS) return status;
-  LtRecord record;
-  record.set(ltComputeType, compute);
-  record.set(HIPPORT_LT_SCALE_TYPE, scale_type);
-  LtRecords::all().replace(*product, record);
-  return status;
-}
-
-inline hipblasStatus_t blasLtMatmulDescDestroy(hipblasLtMatmulDesc_t product) {
-  LtRecords::all().forget(product);
-  return hipblasLtMatmulDescDestroy(product);
-}
-
-inline bool ltScalesRows(int pointer_mode) {
-  return pointer_mode == HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST ||
-         pointer_mode == HIPPORT_LT_ALPHA_VECTOR_BETA_ZERO;
-}
-
-inline hipblasStatus_t blasLtMatmulDescSetAttribute(hipblasLtMatmulDesc_t product, int attribute, const void* value,
-                                                    size_t bytes) {
-  if (!product || !value) return HIPBLAS_STATUS_INVALID_VALUE;
-  hipblasStatus_t status = HIPBLAS_STATUS_SUCCESS;
-  if (attribute == HIPBLASLT_MATMUL_DESC_POINTER_MODE && bytes == sizeof(int32_t)) {
-    // hipBLASLt reads alpha as a vector in every mode but the host's, so device scalars are fetched for it.
-    int32_t mode;
-    std::memcpy(&mode, value, sizeof mode);
-    mode = ltScalesRows(mode) ? HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST : HIPBLASLT_POINTER_MODE_HOST;
-    status = hipblasLtMatmulDescSetAttribute(product, HIPBLASLT_MATMUL_DESC_POINTER_MODE, &mode, sizeof mode);
-  } else if (attribute != HIPPORT_LT_SCALE_TYPE && attribute != HIPPORT_LT_FAST_ACCUMULATION &&
-             attribute != HIPPORT_LT_PROCESSOR_TARGET) {
-    status = hipblasLtMatmulDescSetAttribute(product, hipblasLtMatmulDescAttributes_t(attribute), value, bytes);
-  }
-  if (status == HIPBLAS_STATUS_SUCCESS) LtRecords::all().set(product, attribute, value, bytes);
-  return status;
-}
-
-inline hipblasStatus_t blasLtMatmulDescGetAttribute(hipblasLtMatmulDesc_t product, int attribute, void* value,
-                                                    size_t bytes, size_t* written) {
-  if (ltReadRecord(product, attribute, value, bytes, written)) return HIPBLAS_STATUS_SUCCESS;
-  return hipblasLtMatmulDescGetAttribute(product, hipblasLtMatmulDescAttributes_t(attribute), value, bytes, written);
-}
-
-inline hipblasStatus_t blasLtMatrixLayoutCreate(hipblasLtMatrixLayout_t* layout, hipDataType type, uint64_t rows,
-                                                uint64_t columns, int64_t ld) {
-  hipblasStatus_t status = hipblasLtMatrixLayoutCreate(layout, type, rows, columns, ld);
-  if (status != HIPBLAS_STATUS_SUCCESS) return status;
-  LtRecord record;
-  record.set(HIPBLASLT_MATRIX_LAYOUT_TYPE, type);
-  record.set(HIPBLASLT_MATRIX_LAYOUT_ROWS, rows);
-  record.set(HIPBLASLT_MATRIX_LAYOUT_COLS, columns);
-  record.set(HIPBLASLT_MATRIX_LAYOUT_LD, ld);
-  LtRecords::all().replace(*layout, record);
-  return status;
-}
-
-inline hipblasStatus_t blasLtMatrixLayoutDestroy(hipblasLtMatrixLayout_t layout) {
-  LtRecords::all().forget(layout);
-  return hipblasLtMatrixLayoutDestroy(layout);
-}
-
-inline hipblasStatus_t blasLtMatrixLayoutSetAttribute(hipblasLtMatrixLayout_t layout,
-                                                      hipblasLtMatrixLayoutAttribute_t attribute, const void* value,
-                                                      size_t bytes) {
-  int32_t order = HIPBLASLT_ORDER_COL;
-  if (attribute == HIPBLASLT_MATRIX_LAYOUT_ORDER && value && bytes >= sizeof order) {
-    std::memcpy(&order, value, sizeof order);
-  }
-  // An error status could go unchecked, and the matrix would then be read as column-major.
-  if (order >= HIPPORT_LT_ORDER_COL32) {
-    std::fputs("hipport: NVIDIA's tiled matrix orders (COL32 and the like) do not exist on AMD GPUs\n", stderr);
-    std::abort();
-  }
-  hipblasStatus_t status = hipblasLtMatrixLayoutSetAttribute(layout, attribute, value, bytes);
-  if (status == HIPBLAS_STATUS_SUCCESS) LtRecords::all().set(layout, attribute, value, bytes);
-  return status;
-}
-
-inline hipblasStatus_t blasLtMatrixLayoutGetAttribute(hipblasLtMatrixLayout_t layout,
-                                                      hipblasLtMatrixLayoutAttribute_t attribute, void* value,
-                                                      size_t bytes, size_t* written) {
-  if (ltReadRecord(layout, attribute, value, bytes, written)) return HIPBLAS_STATUS_SUCCESS;
-  return hipblasLtMatrixLayoutGetAttribute(layout, attribute, value, bytes, written);
-}
-
-inline hipblasStatus_t blasLtMatmulPreferenceSetAttribute(hipblasLtMatmulPreference_t preference,
-                                                          hipblasLtMatmulPreferenceAttributes_t attribute,
-                                                          const void* value, size_t bytes) {
-  if (attribute == HIPPORT_LT_ALIGNMENT_HINT) return HIPBLAS_STATUS_SUCCESS;
-  return hipblasLtMatmulPreferenceSetAttribute(preference, attribute, value, bytes);
-}
 
 HIPPORT_HOST_END
 #endif
