@@ -31,7 +31,8 @@ class CpuEngine:
         # CUDA's modules are matched with their host halves by order, so objects that came compiled go last.
         objects = [file.host_object for file in sorted(compiled, key=lambda file: not file.device_code)]
         objects += compile_extras(compilers, extras)
-        stand_ins, parts, libraries = served_parts(compilers, symbols_of(objects).undefined)
+        symbols = symbols_of(objects)
+        stand_ins, parts, libraries = served_parts(compilers, symbols.undefined | symbols.optional)
         options = [*extras.link_options, "-pthread", "-ldl", "-lm", *libraries]
         objects += [*parts, *(module.object for module in modules)]
         objects += runtime_objects(compilers, portable=self._portable)

@@ -74,6 +74,8 @@ def header_names(folders: Iterable[Path]) -> list[str]:
 class Symbols(NamedTuple):
     defined: frozenset[str]
     undefined: frozenset[str]
+    optional: frozenset[str]
+    """Undefined and weak: used if they are there."""
 
 
 def symbols_of(objects: Sequence[Path], *, dynamic: bool = False) -> Symbols:
@@ -81,4 +83,5 @@ def symbols_of(objects: Sequence[Path], *, dynamic: bool = False) -> Symbols:
     listing = call([system_tool("nm", "binutils"), *options, *objects]) if objects else ""
     entries = re.findall(r"^(\S+) (\w) ", listing, re.MULTILINE)
     defined = frozenset(name for name, kind in entries if kind not in "Uwv")
-    return Symbols(defined, frozenset(name for name, kind in entries if kind == "U") - defined)
+    undefined, optional = (frozenset(name for name, kind in entries if kind == each) - defined for each in "Uw")
+    return Symbols(defined, undefined, optional)

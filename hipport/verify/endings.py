@@ -15,6 +15,7 @@ from hipport.verify.variations import ROUNDINGS, Variation
 
 Output = Callable[[Run], bytes | None]
 _ENGINE_REPORT = re.compile(r"hipport: (?:warning|error): cpu:.*\n")
+_HELPER_NOTE = re.compile(r"hipport: note: (cuBLASLt: .*)\n")
 _STREAMS: dict[str, Output] = {
     "the printed output": lambda run: run.outcome.stdout,
     "standard error": lambda run: run.outcome.stderr,
@@ -27,6 +28,8 @@ class Endings:
 
     def compare(self) -> None:
         self.compare_status()
+        said = _HELPER_NOTE.findall(self._port.outcome.stderr.decode(errors="replace"))
+        self._tally.notes += (f"In the port's {note}." for note in dict.fromkeys(said))
         for what, output in _STREAMS.items():
             self._compare_text(what, output, "output")
         for name in sorted({*files_of(self._reference), *files_of(self._port)}):
@@ -135,6 +138,6 @@ class Endings:
 
 def _text(run: Run, output: Output) -> str | None:
     data = output(run)
-    return (
-        None if data is None else run.without_own_paths(_ENGINE_REPORT.sub("", data.decode(errors="backslashreplace")))
-    )
+    if data is None:
+        return None
+    return run.without_own_paths(_HELPER_NOTE.sub("", _ENGINE_REPORT.sub("", data.decode(errors="backslashreplace"))))

@@ -2,6 +2,7 @@
 #ifndef HIPPORT_BLAS_LT_H
 #define HIPPORT_BLAS_LT_H
 
+#include "blas_lt_algorithms.h"
 #include "blas_lt_fallback.h"
 #include "blas_lt_handles.h"
 #include "blas_lt_operands.h"
@@ -11,9 +12,6 @@
 HIPPORT_HOST_BEGIN
 
 inline size_t blasLtGetVersion() { return HIPPORT_BLAS_LEVEL; }
-
-// The bytes of the algorithm that stands for the fallback.
-inline const char* ltFallbackAlgorithm() { return "hipport fallback"; }
 
 // hipBLASLt has no one status for a missing kernel: that is an internal error, and missing tables are an invalid value.
 // So the fallback gets every call that has not run, and judges the arguments itself.
@@ -26,7 +24,7 @@ inline bool ltWasRefused(hipblasStatus_t status) {
 
 inline void ltAnnounce(const LtLibrary& library) {
   ltSayOnce(ltFallsBack, library.absence ? library.absence : "hipBLASLt has no kernel for a call",
-            "; such cuBLASLt calls go through hipBLAS and a separate epilogue, which is slower");
+            "; such calls go through hipBLAS and a separate epilogue, which is slower");
 }
 
 inline hipblasStatus_t blasLtMatmulAlgoGetHeuristic(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t product,
@@ -47,14 +45,14 @@ inline hipblasStatus_t blasLtMatmulAlgoGetHeuristic(hipblasLtHandle_t handle, hi
                                                plain.layouts[2], plain.layouts[3], ltNative(preference), wanted,
                                                results, found);
     }
-    if (!ltWasRefused(status) && *found > 0) return status;
+    if (!ltWasRefused(status) && *found > 0) {
+      for (int n = 0; n < *found; ++n) LtAlgorithms::all().remember(results[n].algo, problem);
+      return status;
+    }
   }
   hipblasStatus_t status = problem.check();
   *found = status == HIPBLAS_STATUS_SUCCESS;
-  if (*found) {
-    results[0] = hipblasLtMatmulHeuristicResult_t();
-    std::memcpy(results[0].algo.data, ltFallbackAlgorithm(), sizeof results[0].algo.data);
-  }
+  if (*found) results[0] = LtAlgorithms::fallback();
   return status;
 }
 
@@ -85,8 +83,8 @@ inline hipblasStatus_t blasLtMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDes
   if (!LtHandles::all().find(handle, library)) return HIPBLAS_STATUS_NOT_INITIALIZED;
   LtProblem problem(product, layout_a, layout_b, c ? layout_c : layout_d, layout_d);
   LtOperands given = {alpha, a, b, beta, c, d};
-  bool is_chosen = algorithm && std::memcmp(algorithm->data, ltFallbackAlgorithm(), sizeof algorithm->data) == 0;
-  if (library.handle && !is_chosen && ltCanRestate(problem)) {
+  if (library.handle && !LtAlgorithms::isFallback(algorithm) && ltCanRestate(problem)) {
+    if (algorithm && !LtAlgorithms::all().suits(*algorithm, problem)) algorithm = nullptr;
     hipblasStatus_t status =
         ltMatmulByLibrary(library.handle, problem, given, algorithm, workspace, workspace_bytes, stream);
     if (!ltWasRefused(status)) return status;

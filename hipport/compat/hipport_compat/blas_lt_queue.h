@@ -14,7 +14,8 @@ enum LtNotice { ltFallsBack, ltFinishesOnHost, ltCannotServe, ltNotices };
 
 inline void ltSayOnce(LtNotice notice, const char* first, const char* second = "") {
   static std::atomic<bool> said[ltNotices];
-  if (!said[notice].exchange(true)) std::fprintf(stderr, "hipport: %s%s\n", first, second);
+  const char* level = notice == ltCannotServe ? "error" : "note: cuBLASLt";
+  if (!said[notice].exchange(true)) std::fprintf(stderr, "hipport: %s: %s%s\n", level, first, second);
 }
 
 inline bool ltIsCapturing(hipStream_t stream) {
@@ -100,7 +101,7 @@ class LtQueue {
   template <class Step>
   void runOnHost(Step step, LtIndex size) {
     if (ltIsCapturing(stream)) ltStop("a graph cannot capture this cuBLASLt call; compile its file with hipcc");
-    ltSayOnce(ltFinishesOnHost, "cuBLASLt's epilogues run on the CPU, slowly; compile the calling file with hipcc");
+    ltSayOnce(ltFinishesOnHost, "epilogues run on the CPU, slowly; compile the calling file with hipcc");
     std::vector<Staged> staged;
     step.visit([&](LtView& view, bool is_written) {
       if (!view.data || !view.size.count()) return;

@@ -88,6 +88,8 @@ class _Link:
                 raise HipportError(f"{self._output} is linked with -static, and so cannot load the recorder; drop that")
             return self._finish([])
         uses_gpu |= any(binary and binary.uses_gpu for binary in (binary_at(site, path) for path in libraries))
+        # The cuBLASLt helper calls hipBLAS through weak references.
+        needed |= {name for name, kind in symbols.items() if kind == "w" and name.startswith("hipblas")}
         needed -= symbols_of(libraries, dynamic=True).defined
         name = digest((self._output.absolute(), [unit.name for unit in units]))
         binary = Binary(name, self._output, "-shared" not in self._words, uses_gpu, [unit.name for unit in units], [])

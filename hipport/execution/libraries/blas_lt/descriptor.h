@@ -7,12 +7,28 @@
 
 #include "blas/vendor.h"
 
+#ifdef HIPPORT_CUDA
+#include <cublasLt.h>
+#define LT(name) CUBLASLT_##name
+#else
+#include <hipblaslt/hipblaslt.h>
+#define LT(name) HIPBLASLT_##name
+#endif
+#define PRODUCT(name) LT(MATMUL_DESC_##name)
+#define LAYOUT(name) LT(MATRIX_LAYOUT_##name)
+#define TRANSFORM(name) LT(MATRIX_TRANSFORM_DESC_##name)
+
 namespace hipport::cpu::libraries::blas {
+
+constexpr int32_t kUnset = -1;
+// Both vendors number these alike, and ROCm 6.4's header may lack them.
+constexpr int kAuxiliaryType = 22, kScaleModeOfA = 31, kScaleModeOfB = 32;
 
 // The attributes that a descriptor has, each with its size and value.
 class Descriptor {
  public:
-  static Descriptor& of(void* opaque) { return *static_cast<Descriptor*>(opaque); }
+  // What a program holds begins with a pointer to this, whoever has allocated it.
+  static Descriptor& of(void* opaque) { return **static_cast<Descriptor**>(opaque); }
 
   template <class T>
   void declare(int attribute, T value) {

@@ -14,6 +14,7 @@ enum EpilogueBit : uint32_t {
   kDefault = 1,
   kRelu = 2,
   kBias = 4,
+  kReluGradient = 8,
   kBiasGradient = 16,
   kGelu = 32,
   kGeluGradient = 64,
@@ -49,11 +50,10 @@ struct Epilogue {
 
   bool uses_bias() const { return bits & (kBias | kBiasGradient | kSumOfA | kSumOfB); }
 
-  // ReLU's auxiliary matrix is a bit mask on NVIDIA and whole values on AMD, and neither is modelled.
-  bool is_modelled() const {
-    uint32_t known = kDefault | kRelu | kBias | kBiasGradient | kGelu | kGeluGradient | kAuxiliary | kSumOfA | kSumOfB;
-    return !(bits & ~known) && !(bits & kRelu && bits & kAuxiliary);
-  }
+  bool uses_mask() const { return bits & kAuxiliary && bits & (kRelu | kReluGradient); }
+
+  // ReLU's auxiliary matrix is a bit mask on NVIDIA. On AMD it has whole values, which no port asks for.
+  bool is_modelled() const { return bits <= kSumOfB && !(kIsAmd && uses_mask()); }
 
   // `a` and `b` are the operands as they were multiplied.
   void apply(Matrix<double>& result, const View& a, const View& b) const {
@@ -62,7 +62,9 @@ struct Epilogue {
       Matrix<double> added = load<double>(vector(bias, bias_element, result.rows));
       for (size_t i = 0; i < values.size(); ++i) values[i] += added.values[i % result.rows];
     }
-    if (bits & kGeluGradient) {
+    if (uses_mask()) {
+      bits & kRelu ? store_mask(result) : apply_mask(result);
+    } else if (bits & kGeluGradient) {
       Matrix<double> inputs = load<double>(auxiliary);
       for (size_t i = 0; i < values.size(); ++i) values[i] *= gelu_slope(inputs.values[i]);
     } else if (bits & kAuxiliary) {
@@ -73,6 +75,30 @@ struct Epilogue {
     if (bits & kBiasGradient) store_sums(result);
     if (bits & kSumOfA) store_sums(load<double>(a));
     if (bits & kSumOfB) store_sums(load<double>(b.transposed()));
+  }
+
+  // The steps of `auxiliary` then count bytes.
+  View mask() const {
+    return column_major(auxiliary.data, Element::i8, (auxiliary.rows + 7) / 8, auxiliary.columns, auxiliary.column_step);
+  }
+
+  void store_mask(Matrix<double>& result) const {
+    Matrix<double> bytes(mask().rows, result.columns);
+    for (int64_t column = 0; column < result.columns; ++column) {
+      for (int64_t row = 0; row < result.rows; ++row) {
+        if (result.at(row, column) > 0) bytes.at(row / 8, column) += int8_t(1 << row % 8);
+      }
+    }
+    store(mask(), bytes);
+  }
+
+  void apply_mask(Matrix<double>& result) const {
+    Matrix<double> bytes = load<double>(mask());
+    for (int64_t column = 0; column < result.columns; ++column) {
+      for (int64_t row = 0; row < result.rows; ++row) {
+        if (!(int(bytes.at(row / 8, column)) >> row % 8 & 1)) result.at(row, column) = 0;
+      }
+    }
   }
 
   void store_sums(const Matrix<double>& matrix) const {

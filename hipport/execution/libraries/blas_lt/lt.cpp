@@ -1,43 +1,30 @@
-// cuBLASLt's and hipBLASLt's products. The latter follows the library of ROCm 6.4 where that differs: it ignores the
-// order of a matrix and the scale type, and reads alpha as a vector in every pointer mode but the host's.
+// The calls of cuBLASLt and hipBLASLt.
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
-#include "blas/vendor.h"
-#include "blas_lt/descriptor.h"
-#include "blas_lt/epilogue.h"
-#include "target.h"
-
-#ifdef HIPPORT_CUDA
-#include <cublasLt.h>
-#define LT(name) CUBLASLT_##name
-#else
-#include <hipblaslt/hipblaslt.h>
-#define LT(name) HIPBLASLT_##name
-#endif
-#define PRODUCT(name) LT(MATMUL_DESC_##name)
-#define LAYOUT(name) LT(MATRIX_LAYOUT_##name)
+#include "api/vendor.h"
+#include "blas_lt/kernels.h"
+#include "blas_lt/product.h"
 
 using hipport::cpu::Access;
 using hipport::cpu::check_access;
+using hipport::cpu::submit;
 using hipport::cpu::unsupported;
 using namespace hipport::cpu::libraries;
 using namespace hipport::cpu::libraries::blas;
 
 namespace {
 
-constexpr int32_t kUnset = -1;
-
 template <class Opaque>
 Status hand_out(Opaque* result, const Descriptor& descriptor) {
   if (!result) return kInvalidValue;
-  *result = reinterpret_cast<Opaque>(new Descriptor(descriptor));
+  *result = reinterpret_cast<Opaque>(new Descriptor*(new Descriptor(descriptor)));
   return kSuccess;
 }
 
 Status destroy_descriptor(void* opaque) {
-  delete static_cast<Descriptor*>(opaque);
+  if (opaque) delete &Descriptor::of(opaque);
+  delete static_cast<Descriptor**>(opaque);
   return kSuccess;
 }
 
@@ -50,142 +37,82 @@ Status check_handle(void* handle) {
   return kSuccess;
 }
 
-// TF32 needs matrix instructions that only MI300 and later have.
-bool has_kernels_for([[maybe_unused]] ComputeType compute) {
 #ifdef HIPPORT_HIP
-  if (compute == HIPBLAS_COMPUTE_32F_FAST_TF32) return hipport::cpu::target.has_tf32;
+// The real library looks for its tables at the first call that needs them, and leaves an error behind.
+Status check_tables() {
+  if (has_tables()) return kSuccess;
+  [[maybe_unused]] static const auto once = [] {
+    std::fprintf(stderr, "rocblaslt error: no tables for %s\n", hipport::cpu::target.name);
+    return hipport::cpu::failure(hipErrorFileNotFound);
+  }();
+  return kInvalidValue;
+}
+#else
+Status check_tables() { return kSuccess; }
+bool has_kernel(const Descriptor&, void*, void*, void*, void*) { return true; }
 #endif
-  return true;
+
+Descriptor product_of(ComputeType compute, [[maybe_unused]] DataType scale_type) {
+  Descriptor product;
+  product.compute = compute;
+#ifdef HIPPORT_CUDA
+  product.declare(PRODUCT(SCALE_TYPE), scale_type);
+  product.declare(PRODUCT(SM_COUNT_TARGET), int32_t{0});
+  product.declare(PRODUCT(FAST_ACCUM), int8_t{0});
+  for (int stride : {PRODUCT(BIAS_BATCH_STRIDE), PRODUCT(ALPHA_VECTOR_BATCH_STRIDE)}) {
+    product.declare(stride, int64_t{0});
+  }
+#endif
+  for (int op : {PRODUCT(TRANSA), PRODUCT(TRANSB)}) product.declare(op, BLAS_CONSTANT(OP_N));
+  for (int pointer : {PRODUCT(BIAS_POINTER), PRODUCT(EPILOGUE_AUX_POINTER), PRODUCT(AMAX_D_POINTER),
+                      PRODUCT(A_SCALE_POINTER), PRODUCT(B_SCALE_POINTER), PRODUCT(C_SCALE_POINTER),
+                      PRODUCT(D_SCALE_POINTER), PRODUCT(EPILOGUE_AUX_SCALE_POINTER)}) {
+    product.declare<void*>(pointer, nullptr);
+  }
+  for (int size : {PRODUCT(EPILOGUE_AUX_LD), PRODUCT(EPILOGUE_AUX_BATCH_STRIDE)}) product.declare(size, int64_t{0});
+  for (int type : {int{PRODUCT(BIAS_DATA_TYPE)}, kAuxiliaryType}) product.declare(type, kUnset);
+  for (int mode : {kScaleModeOfA, kScaleModeOfB}) product.declare(mode, int32_t{0});
+  product.declare(PRODUCT(EPILOGUE), kDefault);
+  product.declare(PRODUCT(POINTER_MODE), LT(POINTER_MODE_HOST));
+  return product;
 }
 
-struct Layout {
-  explicit Layout(const Descriptor& given)
-      : view(column_major(nullptr, element_of(given.get<DataType>(LAYOUT(TYPE))), given.get<int64_t>(LAYOUT(ROWS)),
-                          given.get<int64_t>(LAYOUT(COLS)), given.get<int64_t>(LAYOUT(LD)))),
-        batches(given.get<int32_t>(LAYOUT(BATCH_COUNT))),
-        stride(given.get<int64_t>(LAYOUT(STRIDED_BATCH_OFFSET))) {
-    int32_t order = kIsAmd ? int32_t{LT(ORDER_COL)} : given.get<int32_t>(LAYOUT(ORDER));
-    if (order != LT(ORDER_COL) && order != LT(ORDER_ROW)) unsupported("a tiled matrix order in cuBLASLt");
-    is_valid = view.column_step >= (order == LT(ORDER_COL) ? view.rows : view.columns) && batches >= 1;
-    if (order == LT(ORDER_ROW)) std::swap(view.row_step, view.column_step);
-  }
+Descriptor layout_of(DataType type, uint64_t rows, uint64_t columns, int64_t ld) {
+  Descriptor layout;
+  layout.declare(LAYOUT(TYPE), type);
+  layout.declare(LAYOUT(ROWS), rows);
+  layout.declare(LAYOUT(COLS), columns);
+  layout.declare(LAYOUT(LD), ld);
+  layout.declare(LAYOUT(ORDER), LT(ORDER_COL));
+  layout.declare(LAYOUT(BATCH_COUNT), int32_t{1});
+  layout.declare(LAYOUT(STRIDED_BATCH_OFFSET), int64_t{0});
+  return layout;
+}
 
-  View at(const void* data, int batch) const {
-    View placed = view;
-    placed.data = data;
-    return placed.advanced(batch * stride);
-  }
-
-  View view;
-  int32_t batches;
-  int64_t stride;
-  bool is_valid;
-};
-
-class Product {
- public:
-  Product(void* product, void* a, void* b, void* c, void* d)
-      : given_(Descriptor::of(product)), a_(Descriptor::of(a)), b_(Descriptor::of(b)), c_(Descriptor::of(c)),
-        d_(Descriptor::of(d)), op_a_(given_.get<Operation>(PRODUCT(TRANSA))),
-        op_b_(given_.get<Operation>(PRODUCT(TRANSB))) {}
-
-  Status check() const {
-    if (!is_operation(op_a_) || !is_operation(op_b_)) return kInvalidValue;
-    for (const Layout* layout : {&a_, &b_, &c_, &d_}) {
-      if (!layout->is_valid || layout->batches != d_.batches) return kInvalidValue;
-    }
-    View a = apply(op_a_, a_.view), b = apply(op_b_, b_.view), c = c_.view, d = d_.view;
-    if (a.columns != b.rows || a.rows != d.rows || b.columns != d.columns) return kInvalidValue;
-    if (c.rows != d.rows || c.columns != d.columns) return kInvalidValue;
-    if (a.element != b.element || c.element != d.element) return kNotSupported;
-    if (is_complex(d.element)) unsupported("an Lt product of complex matrices");
-    if (!epilogue(0).is_modelled()) unsupported("this epilogue of an Lt product");
-    if (given_.get<void*>(PRODUCT(AMAX_D_POINTER))) unsupported("the largest magnitude of an Lt product");
-    return kSuccess;
-  }
-
-  Status run(const void* alpha, const void* a, const void* b, const void* beta, const void* c, void* d) const {
-    if (!alpha || !d || (kIsAmd && (!beta || !c))) return kInvalidValue;
-    Epilogue first = epilogue(0);
-    if (first.uses_bias() && !first.bias) return kInvalidValue;
-    if (first.bits & kAuxiliary && (!first.auxiliary.data || first.auxiliary.column_step < d_.view.rows)) {
-      return kInvalidValue;
-    }
-    Matrix<double> alphas = row_factors(alpha);
-    double c_factor = beta_of(beta) * scale(PRODUCT(C_SCALE_POINTER));
-    for (int batch = 0; batch < d_.batches; ++batch) {
-      View left = apply(op_a_, a_.at(a, batch)), right = apply(op_b_, b_.at(b, batch));
-      Matrix<double> result = multiply(load<double>(left), load<double>(right));
-      Matrix<double> old = c_factor == 0 ? Matrix<double>(result.rows, result.columns) : load<double>(c_.at(c, batch));
-      for (size_t i = 0; i < result.values.size(); ++i) {
-        result.values[i] = alphas.values[i % result.rows] * result.values[i] + c_factor * old.values[i];
-      }
-      epilogue(batch).apply(result, left, right);
-      double d_factor = scale(PRODUCT(D_SCALE_POINTER));
-      for (double& value : result.values) value *= d_factor;
-      store(d_.at(d, batch), result);
-    }
-    return kSuccess;
-  }
-
- private:
-  int32_t pointer_mode() const { return given_.get<int32_t>(PRODUCT(POINTER_MODE)); }
-
-  Element scalars() const {
+Descriptor preference_of() {
+  Descriptor preference;
+  preference.declare(LT(MATMUL_PREF_SEARCH_MODE), uint32_t{0});
+  preference.declare(LT(MATMUL_PREF_MAX_WORKSPACE_BYTES), uint64_t{0});
 #ifdef HIPPORT_CUDA
-    return element_of(given_.get<DataType>(PRODUCT(SCALE_TYPE)));
-#else
-    return element_of(given_.compute);
+  for (int alignment : {LT(MATMUL_PREF_MIN_ALIGNMENT_A_BYTES), LT(MATMUL_PREF_MIN_ALIGNMENT_B_BYTES),
+                        LT(MATMUL_PREF_MIN_ALIGNMENT_C_BYTES), LT(MATMUL_PREF_MIN_ALIGNMENT_D_BYTES)}) {
+    preference.declare(alignment, uint32_t{256});
+  }
 #endif
-  }
+  return preference;
+}
 
-  static double on_device(const void* address, Element element) {
-    return load<double>(vector(address, element, 1)).values[0];
-  }
+Descriptor transform_of(DataType scale_type) {
+  Descriptor transform;
+  transform.declare(TRANSFORM(SCALE_TYPE), scale_type);
+  transform.declare(TRANSFORM(POINTER_MODE), LT(POINTER_MODE_HOST));
+  for (int op : {TRANSFORM(TRANSA), TRANSFORM(TRANSB)}) transform.declare(op, BLAS_CONSTANT(OP_N));
+  return transform;
+}
 
-  double scale(int attribute) const {
-    const void* address = given_.get<void*>(attribute);
-    return address ? on_device(address, Element::f32) : 1;
-  }
-
-  Matrix<double> row_factors(const void* alpha) const {
-    Matrix<double> factors(d_.view.rows, 1);
-    if (pointer_mode() == LT(POINTER_MODE_HOST)) {
-      factors.values.assign(factors.rows, read_number(alpha, scalars()).real());
-    } else {
-      bool is_scalar = !kIsAmd && pointer_mode() == LT(POINTER_MODE_DEVICE);
-      factors = load<double>(vector(alpha, scalars(), factors.rows, is_scalar ? 0 : 1));
-    }
-    double operands = scale(PRODUCT(A_SCALE_POINTER)) * scale(PRODUCT(B_SCALE_POINTER));
-    for (double& factor : factors.values) factor *= operands;
-    return factors;
-  }
-
-  double beta_of(const void* beta) const {
-#ifdef HIPPORT_CUDA
-    if (pointer_mode() == CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO) return 0;
-    if (pointer_mode() == CUBLASLT_POINTER_MODE_DEVICE) return on_device(beta, scalars());
-    if (pointer_mode() == CUBLASLT_POINTER_MODE_DEVICE_VECTOR) unsupported("a vector of betas in cuBLASLt");
-#endif
-    return read_number(beta, scalars()).real();
-  }
-
-  Epilogue epilogue(int batch) const {
-    View d = d_.view;
-    int32_t bias_type = given_.get<int32_t>(PRODUCT(BIAS_DATA_TYPE));
-    Element usual_bias = d.element == Element::i8 ? Element::f32 : d.element;
-    int64_t ld = given_.get<int64_t>(PRODUCT(EPILOGUE_AUX_LD));
-    View auxiliary = column_major(given_.get<void*>(PRODUCT(EPILOGUE_AUX_POINTER)), d.element, d.rows, d.columns,
-                                  kIsAmd && ld == 0 ? d.rows : ld);
-    return {given_.get<uint32_t>(PRODUCT(EPILOGUE)), given_.get<void*>(PRODUCT(BIAS_POINTER)),
-            bias_type == kUnset ? usual_bias : element_of(static_cast<DataType>(bias_type)),
-            auxiliary.advanced(batch * given_.get<int64_t>(PRODUCT(EPILOGUE_AUX_BATCH_STRIDE)))};
-  }
-
-  const Descriptor& given_;
-  Layout a_, b_, c_, d_;
-  Operation op_a_, op_b_;
-};
+Status queue(Stream stream, hipport::cpu::Work work) {
+  return submit(stream, std::move(work)) ? BLAS_CONSTANT(STATUS_EXECUTION_FAILED) : kSuccess;
+}
 
 }  // namespace
 
@@ -207,6 +134,7 @@ extern "C" {
 DESCRIPTOR_CALLS(MatmulDesc, BLAS(LtMatmulDescAttributes_t))
 DESCRIPTOR_CALLS(MatrixLayout, BLAS(LtMatrixLayoutAttribute_t))
 DESCRIPTOR_CALLS(MatmulPreference, BLAS(LtMatmulPreferenceAttributes_t))
+DESCRIPTOR_CALLS(MatrixTransformDesc, BLAS(LtMatrixTransformDescAttributes_t))
 
 Status BLAS(LtCreate)(BLAS(LtHandle_t)* handle) {
   if (!handle) return kInvalidValue;
@@ -221,57 +149,52 @@ Status BLAS(LtDestroy)(BLAS(LtHandle_t) handle) {
 }
 
 Status BLAS(LtMatmulDescCreate)(BLAS(LtMatmulDesc_t)* result, ComputeType compute, DataType scale_type) {
-  Descriptor product;
-  product.compute = compute;
-#ifdef HIPPORT_CUDA
-  product.declare(PRODUCT(SCALE_TYPE), scale_type);
-  product.declare(PRODUCT(SM_COUNT_TARGET), int32_t{0});
-  product.declare(PRODUCT(FAST_ACCUM), int8_t{0});
-#else
+#ifdef HIPPORT_HIP
   for (ComputeType refused : {HIPBLAS_COMPUTE_16F, HIPBLAS_COMPUTE_16F_PEDANTIC, HIPBLAS_COMPUTE_32F_PEDANTIC,
                               HIPBLAS_COMPUTE_64F_PEDANTIC, HIPBLAS_COMPUTE_32I_PEDANTIC}) {
     if (compute == refused) return kInvalidValue;
   }
   if (scale_type != HIP_R_32F && scale_type != HIP_R_64F && scale_type != HIP_R_32I) return kInvalidValue;
 #endif
-  for (int op : {PRODUCT(TRANSA), PRODUCT(TRANSB)}) product.declare(op, BLAS_CONSTANT(OP_N));
-  for (int pointer : {PRODUCT(BIAS_POINTER), PRODUCT(EPILOGUE_AUX_POINTER), PRODUCT(AMAX_D_POINTER),
-                      PRODUCT(A_SCALE_POINTER), PRODUCT(B_SCALE_POINTER), PRODUCT(C_SCALE_POINTER),
-                      PRODUCT(D_SCALE_POINTER)}) {
-    product.declare<void*>(pointer, nullptr);
-  }
-  for (int size : {PRODUCT(EPILOGUE_AUX_LD), PRODUCT(EPILOGUE_AUX_BATCH_STRIDE)}) product.declare(size, int64_t{0});
-  product.declare(PRODUCT(EPILOGUE), kDefault);
-  product.declare(PRODUCT(POINTER_MODE), LT(POINTER_MODE_HOST));
-  product.declare(PRODUCT(BIAS_DATA_TYPE), kUnset);
-  return hand_out(result, product);
+  return hand_out(result, product_of(compute, scale_type));
 }
 
 Status BLAS(LtMatrixLayoutCreate)(BLAS(LtMatrixLayout_t)* result, DataType type, uint64_t rows, uint64_t columns,
                                   int64_t ld) {
-  Descriptor layout;
-  layout.declare(LAYOUT(TYPE), type);
-  layout.declare(LAYOUT(ROWS), rows);
-  layout.declare(LAYOUT(COLS), columns);
-  layout.declare(LAYOUT(LD), ld);
-  layout.declare(LAYOUT(ORDER), LT(ORDER_COL));
-  layout.declare(LAYOUT(BATCH_COUNT), int32_t{1});
-  layout.declare(LAYOUT(STRIDED_BATCH_OFFSET), int64_t{0});
-  return hand_out(result, layout);
+  return hand_out(result, layout_of(type, rows, columns, ld));
 }
 
-Status BLAS(LtMatmulPreferenceCreate)(BLAS(LtMatmulPreference_t)* result) {
-  Descriptor preference;
-  preference.declare(LT(MATMUL_PREF_SEARCH_MODE), uint32_t{0});
-  preference.declare(LT(MATMUL_PREF_MAX_WORKSPACE_BYTES), uint64_t{0});
-#ifdef HIPPORT_CUDA
-  for (int alignment : {LT(MATMUL_PREF_MIN_ALIGNMENT_A_BYTES), LT(MATMUL_PREF_MIN_ALIGNMENT_B_BYTES),
-                        LT(MATMUL_PREF_MIN_ALIGNMENT_C_BYTES), LT(MATMUL_PREF_MIN_ALIGNMENT_D_BYTES)}) {
-    preference.declare(alignment, uint32_t{256});
-  }
-#endif
-  return hand_out(result, preference);
+Status BLAS(LtMatmulPreferenceCreate)(BLAS(LtMatmulPreference_t)* result) { return hand_out(result, preference_of()); }
+
+Status BLAS(LtMatrixTransformDescCreate)(BLAS(LtMatrixTransformDesc_t)* result, DataType scale_type) {
+  return hand_out(result, transform_of(scale_type));
 }
+
+#ifdef HIPPORT_CUDA
+// No call ends the life of such a descriptor, so it is never freed.
+static Status place(void* storage, const Descriptor& descriptor) {
+  if (!storage) return kInvalidValue;
+  *static_cast<Descriptor**>(storage) = new Descriptor(descriptor);
+  return kSuccess;
+}
+
+Status cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t storage, size_t, ComputeType compute, DataType scale_type) {
+  return place(storage, product_of(compute, scale_type));
+}
+
+Status cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t storage, size_t, DataType type, uint64_t rows,
+                                         uint64_t columns, int64_t ld) {
+  return place(storage, layout_of(type, rows, columns, ld));
+}
+
+Status cublasLtMatmulPreferenceInit_internal(cublasLtMatmulPreference_t storage, size_t) {
+  return place(storage, preference_of());
+}
+
+Status cublasLtMatrixTransformDescInit_internal(cublasLtMatrixTransformDesc_t storage, size_t, DataType scale_type) {
+  return place(storage, transform_of(scale_type));
+}
+#endif
 
 Status BLAS(LtMatmulAlgoGetHeuristic)(BLAS(LtHandle_t) handle, BLAS(LtMatmulDesc_t) product, BLAS(LtMatrixLayout_t) a,
                                       BLAS(LtMatrixLayout_t) b, BLAS(LtMatrixLayout_t) c, BLAS(LtMatrixLayout_t) d,
@@ -280,25 +203,63 @@ Status BLAS(LtMatmulAlgoGetHeuristic)(BLAS(LtHandle_t) handle, BLAS(LtMatmulDesc
   if (Status status = check_handle(handle)) return status;
   if (!product || !a || !b || !c || !d || !preference || wanted < 1 || !results || !found) return kInvalidValue;
   *found = 0;
+  if (Status status = check_tables()) return status;
+  if (!has_kernel(Descriptor::of(product), a, b, c, d)) return kSuccess;
   if (Status status = Product(product, a, b, c, d).check()) return status;
   results[0] = {};
-  *found = has_kernels_for(Descriptor::of(product).compute);
+  *found = 1;
   return kSuccess;
 }
 
 Status BLAS(LtMatmul)(BLAS(LtHandle_t) handle, BLAS(LtMatmulDesc_t) product, const void* alpha, const void* a,
                       BLAS(LtMatrixLayout_t) layout_a, const void* b, BLAS(LtMatrixLayout_t) layout_b, const void* beta,
                       const void* c, BLAS(LtMatrixLayout_t) layout_c, void* d, BLAS(LtMatrixLayout_t) layout_d,
-                      const BLAS(LtMatmulAlgo_t)*, void* workspace, size_t workspace_bytes, Stream stream) {
-  if (is_recorded(stream)) unsupported("an Lt product in a graph");
+                      const BLAS(LtMatmulAlgo_t)* algorithm, void* workspace, size_t workspace_bytes, Stream stream) {
   if (Status status = check_handle(handle)) return status;
   if (!kIsAmd && !c && !layout_c) layout_c = layout_d;
   if (!product || !layout_a || !layout_b || !layout_c || !layout_d) return kInvalidValue;
   if (workspace && workspace_bytes) check_access(workspace, workspace_bytes, Access::write);
+  if (Status status = check_tables()) return status;
+  if (!has_kernel(Descriptor::of(product), layout_a, layout_b, layout_c, layout_d)) {
+    // The real library would run that algorithm's kernel without a check.
+    if (algorithm) unsupported("an algorithm of hipBLASLt that was chosen for another kind of product");
+    return BLAS_CONSTANT(STATUS_INTERNAL_ERROR);
+  }
   Product checked(product, layout_a, layout_b, layout_c, layout_d);
   if (Status status = checked.check()) return status;
-  if (!has_kernels_for(Descriptor::of(product).compute)) return kNotSupported;
-  return checked.run(alpha, a, b, beta, c, d);
+  if (Status status = checked.take(alpha, beta, c, d)) return status;
+  return queue(stream, [=] { checked.run(a, b, c, d); });
+}
+
+Status BLAS(LtMatrixTransform)(BLAS(LtHandle_t) handle, BLAS(LtMatrixTransformDesc_t) transform, const void* alpha,
+                               const void* a, BLAS(LtMatrixLayout_t) layout_a, const void* beta, const void* b,
+                               BLAS(LtMatrixLayout_t) layout_b, void* c, BLAS(LtMatrixLayout_t) layout_c,
+                               Stream stream) {
+  if (Status status = check_handle(handle)) return status;
+  if (!transform || !c || !layout_c || (a && !layout_a) || (b && !layout_b)) return kInvalidValue;
+  if (Status status = check_tables()) return status;
+  const Descriptor& given = Descriptor::of(transform);
+  Element scalars = element_of(given.get<DataType>(TRANSFORM(SCALE_TYPE)));
+  bool is_on_host = given.get<int32_t>(TRANSFORM(POINTER_MODE)) == LT(POINTER_MODE_HOST);
+  Layout result(Descriptor::of(layout_c), true);
+  std::vector<std::tuple<Factor, const void*, Layout>> terms;
+  for (auto [factor, data, described, op] :
+       {std::tuple(alpha, a, layout_a, TRANSFORM(TRANSA)), std::tuple(beta, b, layout_b, TRANSFORM(TRANSB))}) {
+    if (!data) continue;
+    Layout layout(Descriptor::of(described), true);
+    layout.view = apply(given.get<Operation>(op), layout.view);
+    if (!layout.is_valid || layout.batches != result.batches) return kInvalidValue;
+    if (layout.view.rows != result.view.rows || layout.view.columns != result.view.columns) return kInvalidValue;
+    terms.emplace_back(Factor(factor, scalars, is_on_host), data, layout);
+  }
+  if (!result.is_valid) return kInvalidValue;
+  return queue(stream, [=] {
+    for (int batch = 0; batch < result.batches; ++batch) {
+      Matrix<double> sum(result.view.rows, result.view.columns);
+      for (auto& [factor, data, layout] : terms) add_scaled(sum, factor.by_row(sum.rows, 0), layout.at(data, batch));
+      store(result.at(c, batch), sum);
+    }
+  });
 }
 
 }  // extern "C"

@@ -178,6 +178,14 @@ Error GPU(StreamBeginCapture)(Stream stream, GPU(StreamCaptureMode)) {
   return reinterpret_cast<uintptr_t>(stream) <= kLegacyStream ? refuse_capture() : begin_capture(stream);
 }
 
+// No mode forbids anything here.
+Error GPU(ThreadExchangeStreamCaptureMode)(GPU(StreamCaptureMode)* mode) {
+  static thread_local auto current = GPU(StreamCaptureModeGlobal);
+  if (!mode) return failure(kInvalidValue);
+  std::swap(*mode, current);
+  return kSuccess;
+}
+
 // With a default stream for each thread, null names that one.
 #ifdef HIPPORT_HIP
 Error hipStreamBeginCapture_spt(Stream stream, hipStreamCaptureMode) {
