@@ -101,7 +101,7 @@ def test_device_output_comes_in_order_once_the_host_waits(where):
         ("launch_limits", ["launch-refused"] * 3),
         ("grid_sync", ["launch-refused"]),
         ("errors", ["call-refused"]),
-        ("waits_during_a_capture", ["call-refused"]),
+        ("waits_during_a_capture", ["call-refused"] * 3),
     ],
 )
 def test_warnings_let_the_program_go_on(case, kinds, where):
