@@ -1,5 +1,5 @@
-// The block and grid sizes that fill a device. HIP's block may exceed the kernel's launch bounds and the caller's limit,
-// and its grid counts all multiprocessors, not those that the program is shown.
+// The block and grid sizes that fill a device. HIP's block may exceed the kernel's launch bounds and the caller's
+// limit, and its grid counts all multiprocessors, not those that the program is shown.
 #ifndef HIPPORT_OCCUPANCY_H
 #define HIPPORT_OCCUPANCY_H
 

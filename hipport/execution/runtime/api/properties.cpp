@@ -1,5 +1,5 @@
-// The device's properties and attributes. HIP's follow hip_device.cpp and hip_device_runtime.cpp of ROCm's clr, oddities
-// included, for the release whose headers are in use.
+// The device's properties and attributes. HIP's follow hip_device.cpp and hip_device_runtime.cpp of ROCm's clr,
+// oddities included, for the release whose headers are in use.
 #include "api/properties.h"
 
 #include <cstdio>
