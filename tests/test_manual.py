@@ -33,13 +33,27 @@ def test_nothing_installs_hipport_by_its_name_alone():
     assert [path for path, text in texts.items() if re.search(r"pip install\W+hipport(?!\S* @ )", text)] == []
 
 
+def test_the_readmes_port_for_both_vendors(rocm, tmp_path):
+    block = next(
+        text for text in re.findall(r"(?s)```sh\n(.*?)```", (REPO / "README.md").read_text()) if "mlp-both" in text
+    )
+    example = shutil.copytree(REPO / "examples/mlp", tmp_path / "examples/mlp")
+    done = followed(block, tmp_path)
+    assert followed("make -n", example).stdout in done.stdout
+    assert b"amdhsa--gfx942" in (tmp_path / "mlp-both/mlp").read_bytes()
+
+
+def followed(script, folder):
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
 def test_the_walk_through(rocm, nvcc, tmp_path):
     """All but its first block, which installs what the tests run in."""
     _, *blocks = re.findall(r"(?s)```sh\n(.*?)```", (REPO / "docs/walk-through.md").read_text())
     shutil.copytree(REPO / "examples/mlp", tmp_path / "clone/examples/mlp")
-    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    command = ["bash", "-ec", "".join(blocks)]
-    done = subprocess.run(command, cwd=tmp_path / "clone", env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    done = followed("".join(blocks), tmp_path / "clone")
     promised = ["No known hazards", "Built for gfx942, gfx1100", "PASSED", "FAILED", "Only wave64", "Committed to"]
     assert re.search(".*".join(promised), done.stdout, re.DOTALL), done.stdout

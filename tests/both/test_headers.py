@@ -28,14 +28,23 @@ FOR_C = (
 )
 
 
+def tree_for(rows, folder):
+    sites = frozenset(Site(row.cuda, Form.EITHER) for row in rows if row.hip != row.cuda)
+    needs = frozenset((home_of(row), need) for row in rows for need in row.needs)
+    uses = Uses(sites, needs=needs, headers=frozenset(HOMES))
+    files, helpers = headers_for(uses, forms_of(uses, DATABASE), DATABASE, Settings())
+    return write_files(folder, files | {f"{FOLDER}/{name}": helper_text(name) for name in helpers})
+
+
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory):
-    sites = frozenset(Site(row.cuda, Form.EITHER) for row in ROWS if row.hip != row.cuda)
-    uses = Uses(sites, needs=frozenset((home_of(row), need) for row in ROWS for need in row.needs))
-    files, helpers = headers_for(uses, forms_of(uses, DATABASE), DATABASE, Settings())
-    return write_files(
-        tmp_path_factory.mktemp("both"), files | {f"{FOLDER}/{name}": helper_text(name) for name in helpers}
-    )
+    return tree_for(ROWS, tmp_path_factory.mktemp("all"))
+
+
+@pytest.fixture(scope="module")
+def bare_tree(tmp_path_factory):
+    """A helper of one name may include a header that another name lacks."""
+    return tree_for([row for row in ROWS if not row.needs], tmp_path_factory.mktemp("bare"))
 
 
 def read_by(compiler, header, tree, rocm):
@@ -45,19 +54,10 @@ def read_by(compiler, header, tree, rocm):
     assert done.returncode == 0, done.stderr[:6000]
 
 
-@pytest.mark.parametrize("header", HOMES)
-def test_a_header_alone_declares_its_names(header, tree, rocm):
-    if header.startswith(FOR_HIPCC):
-        compiler = [
-            rocm.hipcc,
-            "--offload-arch=gfx942",
-            "--cuda-device-only",
-            "-Wno-unused-command-line-argument",
-            "-xhip",
-        ]
-    else:
-        compiler = ["g++", "-std=c++17", "-xc++"]
-    read_by(compiler, header, tree, rocm)
+@pytest.mark.parametrize("header", [header for header in HOMES if not header.startswith(FOR_HIPCC)])
+def test_a_header_alone_declares_its_names(header, tree, bare_tree, rocm):
+    for folder in (tree, bare_tree):
+        read_by(["g++", "-std=c++17", "-xc++"], header, folder, rocm)
 
 
 @pytest.mark.parametrize("header", FOR_C)

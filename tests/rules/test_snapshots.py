@@ -15,7 +15,7 @@ from hipport.repairs.registry import REPAIRS
 
 RULES = FIXTURES / "rules"
 SETTINGS = api.Settings(targets=("gfx942",))
-NEED_A_COMPILER = {"compile-error", *(repair.name for repair in REPAIRS)}
+NEED_MORE_THAN_A_PORT = {"compile-error", "stale-port", *(repair.name for repair in REPAIRS)}
 
 
 class Text(SingleFileSnapshotExtension):
@@ -23,7 +23,7 @@ class Text(SingleFileSnapshotExtension):
     file_extension = "txt"
 
 
-@pytest.mark.parametrize("name", [name for name in rule_pages() if name not in NEED_A_COMPILER])
+@pytest.mark.parametrize("name", [name for name in rule_pages() if name not in NEED_MORE_THAN_A_PORT])
 def test_rule(name, snapshot):
     """The fixture is a source, or for a rule about build files or trees a folder."""
     path = RULES / name if (RULES / name).is_dir() else RULES / f"{name}.cu"

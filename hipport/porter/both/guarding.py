@@ -12,6 +12,7 @@ from hipport.rules.unit import Unit
 from hipport.syntax.amd_guards import CHOICE, OPENING, Guard, mark
 from hipport.syntax.directives import ALTERNATIVES, OPENERS, Directive
 from hipport.syntax.lexer import lex
+from hipport.syntax.scopes import Function
 from hipport.text.source import Source
 
 _LONGEST_GAP = 2
@@ -111,11 +112,16 @@ class _Layout:
         lines = (self.directive_on(first), self.directive_on(second))
         if any(line and line.keyword in (*OPENERS, *ALTERNATIVES) for line in lines) or self._has_barrier(gap):
             return False
+        if gap and len({self._function_on(line) for line in (first.stop - 1, second.start)}) > 1:
+            return False
         own, amd = (
             b"".join(side[first.start : first.stop]) for side in (self._unit.analysis(_own_lines), self._texts.amd)
         )
         is_open = amd.count(b"{") - amd.count(b"}") != own.count(b"{") - own.count(b"}")
         return sum(bool(self._texts.shared[line]) for line in gap) <= (_LONGEST_BLOCK if is_open else _LONGEST_GAP)
+
+    def _function_on(self, line: int) -> Function | None:
+        return self._unit.scopes.function_at(self._unit.source.line_span(line + 1)[0])
 
     def _whole(self, line: int) -> range:
         """A logical line, or the whole call of a macro around it: the language allows no directive inside one."""
@@ -153,7 +159,7 @@ def _guards(texts: Texts, runs: Sequence[range]) -> dict[range, bytes]:
 
     def numbered(line: int, ahead: int = 0) -> bytes:
         number = presumed_line(texts.written, line + 1) - ahead
-        return b"#line %d  // for the kernels' asserts%s" % (number, newline) if number > 0 else b""
+        return b"#line %d  // keeps __LINE__ and assert as they were%s" % (number, newline) if number > 0 else b""
 
     pieces = {lines: _guard(texts, lines) for lines in runs}
     for lines, following in zip(new, [*(lines.start for lines in new[1:]), len(texts.shared)], strict=False):
@@ -175,11 +181,13 @@ def _guard(texts: Texts, lines: range) -> bytes:
 
 
 def _telling_lines(unit: Unit) -> Iterator[int]:
-    for function in unit.scopes.definitions:
-        if not is_host_only(unit, function) or b"__device__" in unit.code.words_in(*function.body):
-            words = [word for word in unit.code.words_in(*function.body) if unit.analysis_of(_tells_the_line, word)]
-            uses = unit.code.occurrences(*words, within=function.body)
-            yield from (unit.source.position(use.start)[0] - 1 for use in uses)
+    """All but those of host functions, whose messages had better name the line that an editor shows."""
+    code = unit.code
+    for use in code.occurrences(*(word for word in code.words if _tells_the_line(unit, word))):
+        function = unit.scopes.function_at(use.start)
+        is_host = function and is_host_only(unit, function) and not code.first_occurrence(b"__device__", function.body)
+        if not is_host and not code.directive_at(use.start):
+            yield unit.source.position(use.start)[0] - 1
 
 
 def _tells_the_line(unit: Unit, word: bytes) -> bool:

@@ -37,7 +37,7 @@ def with_extra(text: bytes, needs: Iterable[str]) -> bytes:
     """extra.h with includes for some more needs."""
     lines = text.decode(errors="surrogateescape").splitlines() or [_EXTRA_NOTICE]
     for need in sorted(needs):
-        block = [f'#include "../{need}"'] if is_helper(need) else _in_cxx([f"#include {need}"])
+        block = [f'#include "../{need}"'] if is_helper(need) else _system_include(need)
         if not set(block) <= set(lines):
             lines += block
     return _file(lines)
@@ -56,8 +56,12 @@ def _if_present(path: str) -> list[str]:
     return [f'#if __has_include("{path}")', f'#include "{path}"', "#endif"]
 
 
-def _in_cxx(lines: list[str]) -> list[str]:
-    return ["#ifdef __cplusplus", *lines, "#endif"] if lines else []
+def _system_include(need: str) -> list[str]:
+    """Every compiler of the build reads these headers, so each gets only what it can read."""
+    include = f"#include {need}"
+    if re.match(r"<(?:thrust|hipcub|rocprim)/", need):
+        return ["#ifdef __HIPCC__", include, "#endif"]
+    return [include] if ".h>" in need else ["#ifdef __cplusplus", 'extern "C++" {', include, "}", "#endif"]
 
 
 class _Writer:
@@ -76,6 +80,7 @@ class _Writer:
             self._needs[home].add(need)
         for row in (row for row in rows if forms[row.cuda] is Form.DECLARATION):
             self._needs[home_of(row)].update(row.needs, ["overload.h"] * names.needs_forwarder(row))
+        self._needs[RUNTIME_API].add("<hip/library_types.h>")
         self._homes = {RUNTIME, RUNTIME_API, *self._declared, *self._needs}
         self._present = present
         self._helpers: set[str] = {"base.h"}
@@ -152,9 +157,7 @@ class _Writer:
         self._helpers.update(helpers)
         implied = {sibling for name in helpers for sibling in with_siblings([name])[:-1]}
         yield from (f'#include "{up}../{name}"' for name in helpers if name not in implied and needs)
-        system = sorted(need for need in needs if not is_helper(need))
-        yield from (f"#include {need}" for need in system if need.endswith(".h>"))
-        yield from _in_cxx([f"#include {need}" for need in system if not need.endswith(".h>")])
+        yield from (line for need in sorted(needs) if not is_helper(need) for line in _system_include(need))
 
     def _forwarders(self, needs: set[str]) -> Iterator[str]:
         for helper in sorted(need.removeprefix(OVERLOAD) for need in needs if need.startswith(OVERLOAD)):

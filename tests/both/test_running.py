@@ -1,0 +1,42 @@
+"""A port for both vendors computes what a plain one does."""
+
+import pytest
+from support import FIXTURES, hipport
+
+from hipport import api
+
+PROGRAMS = sorted((FIXTURES / "conformance/programs").glob("*.cu"))
+WIDTHS = ["cpu:gfx942", "cpu:gfx1100"]
+
+
+def both_port_of(source, tmp_path):
+    done = hipport("port", source, "--both", "--arch", "gfx942,gfx1100", "-o", tmp_path)
+    assert done.returncode == 0, done.stderr
+    return tmp_path / source.name
+
+
+@pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
+def test_a_conformance_program_prints_the_same_in_both_kinds_of_port(source, rocm, tmp_path):
+    port = both_port_of(source, tmp_path)
+    for place in WIDTHS:
+        plain, both = (hipport("run", file, "--on", place) for file in (source, port))
+        assert plain.stdout
+        assert (both.returncode, both.stdout) == (0, plain.stdout), both.stderr
+
+
+def test_no_name_of_the_projects_is_captured(rocm, nvcc, tmp_path):
+    source = FIXTURES / "both/own-names.cu"
+    port = both_port_of(source, tmp_path)
+    guards = port.read_text().count("// hipport: ")
+    assert guards == 1, "only the bare WarpReduce after `using namespace cub` needs one"
+    original, both = api.run(source, on="cpu:cuda"), api.run(port, on="cpu:gfx942")
+    assert original.stdout == b"496 1520 2544 3568 8134 0 300 32 3 counts.cudaMalloc\n"
+    assert (both.status, both.stdout) == (0, original.stdout)
+
+
+def test_a_file_of_such_a_tree_is_verified_as_it_is(rocm, nvcc, tmp_path):
+    port = both_port_of(FIXTURES / "conformance/programs/warp-size-block-sum.cu", tmp_path)
+    assert hipport("verify", port, "--on", "cpu:gfx942").returncode == 0
+    header = tmp_path / "hipport_compat/cuda/cuda_runtime_api.h"
+    header.write_text(header.read_text().replace("warpSize = hipport::warp_size", "warpSize = 64"))
+    assert hipport("verify", port, "--on", "cpu:gfx942").returncode == 1
