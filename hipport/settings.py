@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 DEFAULT_TARGET = "gfx942"
 OWN_HIP_CHOICES = ("keep", "ignore")
+HOST_ATOMICS_CHOICES = ("auto", "always", "never")
 
 
 class Settings(NamedTuple):
@@ -27,6 +28,8 @@ class Settings(NamedTuple):
     """The NVIDIA GPU generation whose `#if` branches the port takes."""
     own_hip: str = "keep"
     """Whether to "keep" the project's own HIP branches, or to "ignore" them and port the CUDA ones."""
+    host_atomics: str = "auto"
+    """Whether atomics have to work on managed and pinned memory: "always", "never", or where a program has some."""
     both: bool = False
     """The port still builds for NVIDIA: sources keep CUDA's spelling, and the build files gain a switch."""
 

@@ -39,6 +39,11 @@ class Target(NamedTuple):
         """Whether it stands for a whole family, and so for no GPU in particular."""
         return self.processor.endswith("-generic")
 
+    @property
+    def loses_host_atomics(self) -> bool:
+        """Whether an atomic instruction that PCIe does not carry does nothing on managed or pinned memory."""
+        return self.major < 12 and (self.major, self.minor) not in ((9, 4), (9, 5))
+
 
 # By major and minor version, or else by the major alone. Any other has the defaults, so that a new GPU is not refused.
 _AMD_FAMILIES: dict[tuple[int, ...], Target] = {

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,14 +89,21 @@ class Plan(NamedTuple):
         return commands
 
 
-def make_plan(call: Translation, rocm: Rocm, settings: Settings, *, is_ported: bool = False) -> Plan:
-    """Port the call's options, its sources and the headers that they reach, unless it `is_ported` already."""
+def make_plan(
+    call: Translation, rocm: Rocm, settings: Settings, *, is_ported: bool = False, linked: Sequence[Path] = ()
+) -> Plan:
+    """Port the call's options, its sources and the headers that they reach, unless it `is_ported` already.
+
+    `linked` holds all the files of the program, if the call compiles only some of them.
+    """
     refuse_impossible(call)
     _check_files(call)
     if is_ported:
         return Plan(call, rocm, settings.effective_targets)
     call, forced = port_options(call, load_database(settings.mappings))
-    return Plan(call, rocm, settings.effective_targets, tuple(_port(call, forced, settings)), settings)
+    if call.mode in (Mode.LINK, Mode.RUN):
+        linked = [Path(file.path) for file in call.inputs]
+    return Plan(call, rocm, settings.effective_targets, tuple(_port(call, forced, settings, linked)), settings)
 
 
 def _markers(piped: bytes) -> list[bytes]:
@@ -127,14 +134,14 @@ def _check_files(call: Translation) -> None:
             raise HipportError(f"{path}: is an input, and -o would overwrite it")
 
 
-def _port(call: Translation, forced: list[Path], settings: Settings) -> Iterator[Ported]:
+def _port(call: Translation, forced: list[Path], settings: Settings, linked: Sequence[Path]) -> Iterator[Ported]:
     """Device sources go first, so that a header which both kinds include gets all that either needs."""
     folders = [Path(folder) for folder in call.include_dirs]
     seen = set()
     for languages, as_cuda in ((_PORTED_LANGUAGES[:1], True), (_PORTED_LANGUAGES[1:], False)):
         sources = [_read(file.path) for file in call.inputs if file.language in languages]
         sources += map(Source.read, forced if sources else ())
-        for file in port_reachable(sources, folders, settings, as_cuda=as_cuda):
+        for file in port_reachable(sources, folders, settings, as_cuda=as_cuda, linked=linked):
             if (identity := Path(file.source.path).resolve()) not in seen:
                 seen.add(identity)
                 yield file

@@ -16,6 +16,8 @@ NAN_FILL = 0xFF
 """Reads as NaN in every floating-point type."""
 SPLIT_KINDS = ("divergent-barrier", "split-collective")
 """Lanes reach one barrier or warp operation by different calls. The original shows this as well as its port."""
+LOST_ATOMIC = "lost-atomic"
+"""The engine carries the operation out, so the run's results are right where the GPU's would be wrong."""
 WARNING_KINDS = (
     "inactive-lane",
     "launch-refused",
@@ -23,6 +25,7 @@ WARNING_KINDS = (
     "stray-read",
     "wide-shift",
     "float-to-integer",
+    LOST_ATOMIC,
     *SPLIT_KINDS,
 )
 

@@ -4,17 +4,20 @@ import os
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from hipport.compat.headers import is_helper_file
 from hipport.database.rows import load_database
+from hipport.project.linking import signs_of_host_memory
+from hipport.rules.analysis.host_memory import sign_in
 from hipport.rules.unit import Context, Unit
 from hipport.settings import Settings
 from hipport.syntax.directives import Include
 from hipport.syntax.include_graph import IncludeGraph
 from hipport.text.paths import PathEndings, folders_of
 from hipport.text.source import Source
+from hipport.text.suffixes import is_source
 
 _CACHED_BYTES = 4 << 20
 _LONGEST_SPELLING = 512
@@ -83,11 +86,24 @@ class _Headers(ABC):
 class SearchPath(_Headers):
     """Finds headers as a compiler does: beside the includer, then in the include folders."""
 
-    def __init__(self, folders: Sequence[Path], settings: Settings, helper_prefix: str | None) -> None:
+    def __init__(
+        self, folders: Sequence[Path], settings: Settings, helper_prefix: str | None, linked: Sequence[Path] = ()
+    ) -> None:
+        """`linked` holds all the files of the program, if they are known."""
         super().__init__(settings)
+        self._linked = [str(path) for path in linked if is_source(path.name)]
+        self.is_whole = 0 < len(self._linked) == len(linked)
         self._folders = [folder for folder in folders if not _is_vendors(folder)]
         self.context = Context(settings, self, helper_prefix)
         self._spellings: dict[Path, str] = {}
+
+    def host_memory(self, source: Source) -> str | None:
+        return self._sign
+
+    @cached_property
+    def _sign(self) -> str | None:
+        signs = (sign_in(unit.code) for path in self._linked for unit in self.unit(path).visible)
+        return next(filter(None, signs), None)
 
     def _locate(self, includer: str, include: Include) -> str | None:
         beside = [Path(includer).parent] if include.quoted else []
@@ -121,12 +137,23 @@ def _is_vendors(folder: Path) -> bool:
 class TreeFiles(_Headers):
     """Finds headers among a tree's files, where the include folders are not known."""
 
-    def __init__(self, names: Collection[str], read: Callable[[str], Source], settings: Settings) -> None:
+    def __init__(
+        self, names: Collection[str], read: Callable[[str], Source], settings: Settings, *, is_whole: bool = True
+    ) -> None:
         super().__init__(settings)
+        self.is_whole = is_whole
         self._names = frozenset(names)
         self._read = read
         self._endings = PathEndings(names)
         self._by_folder = cache(self._candidates)
+
+    def host_memory(self, source: Source) -> str | None:
+        return self._signs.get(source.path)
+
+    @cached_property
+    def _signs(self) -> dict[str, str]:
+        names = sorted(name for name in self._names if is_source(name) and not is_helper_file(name))
+        return signs_of_host_memory(names, self._read, self._locate)
 
     def _locate(self, includer: str, include: Include) -> str | None:
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), include.path))

@@ -19,10 +19,15 @@ _SILENT_RULES = ("argument-order", "brace-initialiser", "vector-operator")
 
 
 def port_reachable(
-    sources: Sequence[Source], include_dirs: Sequence[Path], settings: Settings, *, as_cuda: bool = False
+    sources: Sequence[Source],
+    include_dirs: Sequence[Path],
+    settings: Settings,
+    *,
+    as_cuda: bool = False,
+    linked: Sequence[Path] = (),
 ) -> list[Ported]:
     """The results include their helpers as `<hipport_compat/NAME>`."""
-    search = SearchPath(include_dirs, settings, "<")
+    search = SearchPath(include_dirs, settings, "<", linked)
     context = search.context._replace(as_cuda=as_cuda, inherited=Inherited(meets_clang=True))
     results: dict[Path, Ported] = {}
     units: dict[str, Unit] = {}

@@ -69,7 +69,7 @@ def commit_revision(root: Path, commit: str) -> Revision:
 
 def uncommitted(head: Revision) -> tuple[str, ...]:
     """The files that differ from HEAD in the index or on disk. Read here, since `git status` would run filters."""
-    root, _, _, links = head.tree
+    root, links = head.tree.root, head.tree.links
     if git(root, "rev-parse", "--is-inside-work-tree").strip() != b"true":
         return ()
     staged = records(git(root, "diff-index", "--cached", "--relative", "-z", "--name-only", "HEAD", "--"))

@@ -8,7 +8,7 @@ from typing import Any
 
 from hipport.database.targets import parse_targets
 from hipport.errors import HipportError
-from hipport.settings import OWN_HIP_CHOICES, Settings
+from hipport.settings import HOST_ATOMICS_CHOICES, OWN_HIP_CHOICES, Settings
 
 FORMAT_VERSION = 1
 _SECTION = ("tool", "hipport")
@@ -154,6 +154,12 @@ def own_hip_choice(value: object) -> str:
     return str(value)
 
 
+def _host_atomics(value: object) -> str:
+    if value not in HOST_ATOMICS_CHOICES:
+        raise HipportError(f'must be "auto", "always" or "never", not {value!r}')
+    return str(value)
+
+
 def _version(value: object) -> int:
     if value != FORMAT_VERSION:
         raise HipportError(f"this hipport reads settings of version {FORMAT_VERSION}, not {value!r}")
@@ -170,4 +176,5 @@ _READERS: dict[str, Callable[[object], object]] = {
     "cuda_version": _cuda_version,
     "compute_capability": _compute_capability,
     "own_hip": own_hip_choice,
+    "host_atomics": _host_atomics,
 }

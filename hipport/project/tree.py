@@ -35,6 +35,8 @@ class Tree(NamedTuple):
     read: Callable[[str], Source]
     links: Collection[str] = ()
     """The names that are symbolic links."""
+    is_whole: bool = True
+    """Not just one file with its headers."""
 
 
 class TreePort(NamedTuple):
@@ -66,7 +68,7 @@ def read_tree(path: Path, settings: Settings) -> Tree:
         root = Path(os.path.commonpath([file.parent for file in paths]))
         names = list(dict.fromkeys(file.relative_to(root).as_posix() for file in paths))
     links = {name for name in names if os.path.islink(f"{root}/{name}")}  # noqa: PTH114 - pathlib is slow for so many
-    return Tree(root, names, lambda name: Source.read(root / name, name), links)
+    return Tree(root, names, lambda name: Source.read(root / name, name), links, path.is_dir())
 
 
 def port_tree(path: Path, settings: Settings, *, routine: bool = True, progress: Progress | None = None) -> TreePort:
@@ -90,7 +92,9 @@ def port_files(
     eligible = {name for name in (regular if chosen is None else chosen) if not excluded(name)}
     eligible = {name for name in eligible if not is_helper_file(name) and name not in tree.links}
     build_files = {name for name in eligible if not is_source(name) and is_build_file(name)}
-    neighbours = TreeFiles([name for name in regular if not excluded(name)], tree.read, settings)
+    neighbours = TreeFiles(
+        [name for name in regular if not excluded(name)], tree.read, settings, is_whole=tree.is_whole
+    )
 
     context = BuildContext(settings, tree.root, frozenset(tree.names), read=tree.read)
 

@@ -20,6 +20,7 @@ _MODULES = (
     "qualifier_mismatch",
     "vector_operator",
     "atomic_overload",
+    "host_atomics",
     "rival_function",
     "math_overload",
     "constant_pointer",

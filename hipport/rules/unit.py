@@ -33,9 +33,14 @@ class Neighbours(Protocol):
     """The rest of the project."""
 
     graph: "IncludeGraph[Unit]"
+    is_whole: bool
+    """All the sources that a program is built from are known, and not only one with its headers."""
 
     def resolve(self, source: Source, include: Include) -> "Unit | None":
         """The project's header that an include names, if it names one."""
+
+    def host_memory(self, source: Source) -> str | None:
+        """A sign of managed or pinned memory in the sources that may be linked with this one."""
 
 
 class Inherited(NamedTuple):

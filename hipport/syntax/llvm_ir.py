@@ -110,6 +110,10 @@ class Function:
     def callees(self) -> set[str]:
         return set(re.findall(rf"@({NAME})\(", self._body))
 
+    def has(self, opcode: str) -> bool:
+        """For an instruction that has a result."""
+        return f" = {opcode} " in self._body
+
     @property
     def instructions(self) -> list[Instruction]:
         """Without the records that tell a debugger of variables."""

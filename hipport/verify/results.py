@@ -47,7 +47,7 @@ class Difference(NamedTuple):
 
 class Problem(NamedTuple):
     kind: str
-    """`values`, `inputs`, `launch`, `missing`, `readback`, `exit-status`, `output` or `file`."""
+    """`values`, `inputs`, `launch`, `missing`, `readback`, `exit-status`, `output`, `file` or `lost-atomic`."""
     message: str
     kernel: str = ""
     path: str = ""

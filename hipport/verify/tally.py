@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from hipport.execution.program import Report
+from hipport.execution.program import LOST_ATOMIC, Report
 from hipport.verify.buffers import BufferResult
 from hipport.verify.excuses import Gap
 from hipport.verify.results import Difference, KernelResult, PlaceResult, Problem
@@ -59,7 +59,11 @@ class Tally:
         by_place: dict[tuple[str, str], Report] = {}
         for report in (each for each in reports if not each.is_fatal):
             by_place.setdefault((report.kind, report.place or report.kernel or report.message), report)
-        self.notes += map(note_of, by_place.values())
+        for report in by_place.values():
+            if report.kind == LOST_ATOMIC:
+                self.problems.append(Problem(LOST_ATOMIC, report.message))
+            else:
+                self.notes.append(note_of(report))
 
     def result(self) -> PlaceResult:
         kernels = tuple(self.kernels.values())

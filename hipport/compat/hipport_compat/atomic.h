@@ -1,7 +1,7 @@
 // libcu++'s atomic objects and references, which carry a thread scope, for host and device code.
 #ifndef HIPPORT_ATOMIC_H
 #define HIPPORT_ATOMIC_H
-#include "base.h"
+#include "atomic_operations.h"
 
 #ifdef __HIPCC__
 #include <atomic>
@@ -29,19 +29,14 @@ __host__ __device__ __forceinline__ void pause() {
 #endif
 }
 
-// The unsigned integer that holds a T.
-template <class T>
-using bits_t = std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, unsigned char, unsigned short>,
-                                  std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>;
-
 // What `atomic` and `atomic_ref` share. Owner::address() says where the value lives. The members are const volatile
 // so that one definition serves objects of any qualification.
 template <class Owner, class T, thread_scope Scope>
 class AtomicOperations {
-  static_assert(sizeof(T) == sizeof(bits_t<T>), "AMD GPUs have atomics of 1, 2, 4 and 8 bytes only");
+  static_assert(sizeof(T) == sizeof(atomics::bits_t<T>), "AMD GPUs have atomics of 1, 2, 4 and 8 bytes only");
   using Order = std::memory_order;
   using Step = std::conditional_t<std::is_pointer<T>::value, std::ptrdiff_t, T>;
-  typedef bits_t<T> Bits __attribute__((may_alias));
+  typedef atomics::bits_t<T> Bits __attribute__((may_alias));
   static constexpr Order strongest = std::memory_order_seq_cst;
 
  public:
@@ -87,15 +82,15 @@ class AtomicOperations {
     return add(address(), negated(step), order);
   }
 
-#define HIPPORT_FETCH(name)                                                     \
-  __host__ __device__ T name(T value, Order order = strongest) const volatile { \
-    return __hip_atomic_##name(address(), value, int(order), Scope);            \
+#define HIPPORT_FETCH(name, Operation)                                              \
+  __host__ __device__ T name(T value, Order order = strongest) const volatile {     \
+    return atomics::fetch<atomics::Operation, Scope>(address(), value, int(order)); \
   }
-  HIPPORT_FETCH(fetch_and)
-  HIPPORT_FETCH(fetch_or)
-  HIPPORT_FETCH(fetch_xor)
-  HIPPORT_FETCH(fetch_min)
-  HIPPORT_FETCH(fetch_max)
+  HIPPORT_FETCH(fetch_and, And)
+  HIPPORT_FETCH(fetch_or, Or)
+  HIPPORT_FETCH(fetch_xor, Xor)
+  HIPPORT_FETCH(fetch_min, Min)
+  HIPPORT_FETCH(fetch_max, Max)
 #undef HIPPORT_FETCH
 
   __host__ __device__ operator T() const volatile { return load(); }
@@ -129,12 +124,12 @@ class AtomicOperations {
   }
   template <class Number>
   __host__ __device__ static T add(Number* number, Step step, Order order) {
-    return __hip_atomic_fetch_add(number, step, int(order), Scope);
+    return atomics::fetch<atomics::Add, Scope>(number, step, int(order));
   }
   template <class Element>
   __host__ __device__ static T add(Element** pointer, Step step, Order order) {
     const Bits bytes = step * sizeof(Element);
-    return value_of(__hip_atomic_fetch_add(reinterpret_cast<Bits*>(pointer), bytes, int(order), Scope));
+    return value_of(atomics::fetch<atomics::Add, Scope>(reinterpret_cast<Bits*>(pointer), bytes, int(order)));
   }
 };
 

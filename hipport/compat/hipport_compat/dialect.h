@@ -8,8 +8,10 @@
 // nvcc only warns when braces narrow a value, as in dim3{n, 1, 1} with an int.
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
 
-// Marks a project's function that HIP has too. Of two otherwise equal overloads, clang calls the one with enable_if.
-#define HIPPORT_PREFERRED __attribute__((enable_if(true, "")))
+// Of otherwise equal overloads, clang calls the one with the most enable_if attributes. The first mark is for a helper
+// that replaces HIP's function, and the second for a project's function, which replaces both.
+#define HIPPORT_BEFORE_HIP __attribute__((enable_if(true, "")))
+#define HIPPORT_PREFERRED __attribute__((enable_if(true, ""), enable_if(true, "")))
 #else
 // Other compilers have no such tie-break, and report an ambiguous call.
 #define HIPPORT_PREFERRED

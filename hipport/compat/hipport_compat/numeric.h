@@ -19,9 +19,9 @@
 #endif
 
 // Makes an overload win against ROCm's of the same signature: clang breaks such a tie in favour of enable_if. It is
-// for operators and standard names, which a port cannot rename.
+// for operators and standard names, which a port cannot rename. dialect.h has the same definition.
 #ifdef __clang__
-#define HIPPORT_PREFERRED __attribute__((enable_if(true, "")))
+#define HIPPORT_PREFERRED __attribute__((enable_if(true, ""), enable_if(true, "")))
 #else
 #define HIPPORT_PREFERRED
 #endif

@@ -3,6 +3,7 @@
 #define HIPPORT_PTX_MEMORY_H
 #include "address_spaces.h"
 #include "async_copy.h"
+#include "atomic_operations.h"
 #include "cache_hints.h"
 #include "ptx.h"
 
@@ -125,12 +126,12 @@ template <class T, Modifier... M>
 HIPPORT_PTX T atom(void* address, In<T> operand) {
   constexpr int order = inner::order<M...>, scope = inner::scope<M...>;
   T* const target = static_cast<T*>(address);
-  if constexpr (has<add_, M...>) return __hip_atomic_fetch_add(target, operand.value, order, scope);
-  if constexpr (has<min_, M...>) return __hip_atomic_fetch_min(target, operand.value, order, scope);
-  if constexpr (has<max_, M...>) return __hip_atomic_fetch_max(target, operand.value, order, scope);
-  if constexpr (has<and_, M...>) return __hip_atomic_fetch_and(target, operand.value, order, scope);
-  if constexpr (has<or_, M...>) return __hip_atomic_fetch_or(target, operand.value, order, scope);
-  if constexpr (has<xor_, M...>) return __hip_atomic_fetch_xor(target, operand.value, order, scope);
+  if constexpr (has<add_, M...>) return atomics::fetch<atomics::Add, scope>(target, operand.value, order);
+  if constexpr (has<min_, M...>) return atomics::fetch<atomics::Min, scope>(target, operand.value, order);
+  if constexpr (has<max_, M...>) return atomics::fetch<atomics::Max, scope>(target, operand.value, order);
+  if constexpr (has<and_, M...>) return atomics::fetch<atomics::And, scope>(target, operand.value, order);
+  if constexpr (has<or_, M...>) return atomics::fetch<atomics::Or, scope>(target, operand.value, order);
+  if constexpr (has<xor_, M...>) return atomics::fetch<atomics::Xor, scope>(target, operand.value, order);
   if constexpr (has<exch, M...>) return __hip_atomic_exchange(target, operand.value, order, scope);
   if constexpr (has<inc, M...>) {
     return atom_with<T, M...>(target, operand, [](T old, T top) { return old >= top ? 0 : old + 1; });

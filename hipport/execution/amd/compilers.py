@@ -11,6 +11,7 @@ from hipport.database.targets import USUAL_TARGETS, Target, target
 from hipport.driver.plan import Plan, header_options, make_plan, refuse_impossible
 from hipport.errors import BuildError, HipportError
 from hipport.execution import positions, user_code
+from hipport.execution.amd.atomics import with_atomic_checks
 from hipport.execution.amd.passes import DESCRIBING, FRONT_END_IR
 from hipport.execution.amd.retarget import prepare, retarget
 from hipport.execution.compilers import CompiledFile, DeviceModule
@@ -86,7 +87,8 @@ class HipCompilers:
         return CompiledFile(host, device[0] if device else None, tuple(plan.findings))
 
     def _plan(self, call: Translation) -> Plan:
-        return make_plan(call, self._rocm, self._program.settings, is_ported=self._program.is_ported)
+        program = self._program
+        return make_plan(call, self._rocm, program.settings, is_ported=program.is_ported, linked=program.sources)
 
     def _passes(self, file: Input, plan: Plan) -> Iterator[Callable[[], Path]]:
         """The one that makes the host's object, and then the one for device code as IR, if that is needed."""
@@ -133,10 +135,12 @@ class HipCompilers:
             parts = [work.parent / f"{index}.ll" for index in range(len(files))]
             places = {"": 0}
             for file, part in zip(files, parts, strict=True):
-                part.write_text(prepare(file.read_text(_LATIN_1), own, places), _LATIN_1)
+                part.write_text(prepare(file.read_text(_LATIN_1), own, places, self._facts), _LATIN_1)
             if len(parts) > 1:
                 call([self._rocm.llvm_tool("llvm-link"), "-S", *parts, "-o", whole])
             optimised = call([self._rocm.llvm_tool("opt"), "-S", *_OPTIMISATION, whole if parts[1:] else parts[0]])
+            if self._facts.loses_host_atomics:
+                optimised = with_atomic_checks(optimised, self._rocm.llvm_tool("llc"), work.parent)
             host.write_text(retarget(optimised, symbol, self._facts.shared_memory, places), errors="surrogateescape")
             # Only the code generator runs: the optimiser knows nothing of lanes, and has done its work for the GPU.
             generate = ["-O1", "-Xclang", "-disable-llvm-passes", "-w", "-fPIC", *host_features()]

@@ -32,6 +32,8 @@ _GRID_BARRIER = "hipport_ockl_grid_sync"
 BARRIERS = rf"llvm\.amdgcn\.s\.barrier(?:\.wait)?|{_GRID_BARRIER}"
 MARK = "hipport_amd_mark_"
 """Starts the names of the calls that `marks` adds."""
+UNCARRIED = f"{MARK}uncarried."
+"""Starts the names of the calls that `atomics` adds. The GPU's instruction follows."""
 PLACES = "hipport_places"
 _WITHOUT_EFFECT = (
     r"llvm\.(?:experimental\.noalias|lifetime|invariant|assume|prefetch"
@@ -112,6 +114,8 @@ def _mark(out: Emitter, function: str, arguments: list[Value]) -> None:
         out.has_met = False
     elif function == f"{MARK}caller":
         context.mark_call(out, caller=_place(out, arguments[0]))
+    elif function.startswith(UNCARRIED):
+        out.call("hipport_amd_check_uncarried", out.text(function.removeprefix(UNCARRIED)), *arguments)
     elif arguments[0].text != "0":
         out.call(function, f"ptr @{PLACES}", *arguments)
 

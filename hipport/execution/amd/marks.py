@@ -6,10 +6,11 @@ are not wanted. The calls touch no memory of the program's, and leave the optimi
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from hipport.buildfiles.reach import reached_from
 from hipport.execution.amd.instructions import ACROSS_LANES, BARRIERS, MARK
 from hipport.execution.amd.twins import with_twins
 from hipport.execution.user_code import UserCode
@@ -21,7 +22,7 @@ DECLARATIONS = "\n".join(
     [
         *(
             f"declare void @{MARK}{signature} {_UNSEEN} memory(inaccessiblemem: readwrite)"
-            for signature in ("call(i32, i32)", "caller(i32)", "difference(i32)")
+            for signature in ("call(i32, i32)", "caller(i32)", "difference(i32)", "atomic(i32)")
         ),
         f"declare void @{MARK}return() {_UNSEEN} convergent nomerge memory(inaccessiblemem: readwrite)",
         *(
@@ -39,10 +40,13 @@ _MASKED_HELPER = r"_ZN7hipport\d+(?:[a-z_]+_sync|syncwarp)[IE]"
 class Marker:
     """For one module. A place is known by its index in `places`, to which this adds. The first stands for none."""
 
-    def __init__(self, module: Module, user_code: UserCode, places: dict[str, int]) -> None:
+    def __init__(self, module: Module, user_code: UserCode, places: dict[str, int], *, marks_atomics: bool) -> None:
         self._metadata, self._user_code, self._places = module.metadata, user_code, places
         self._own = {function.name for function in module.functions if self._is_users(function)}
-        self._meeting = _reaching_meetings(module.functions)
+        callers = _callers(module.functions)
+        self._meeting = _reaching(filter(partial(re.fullmatch, f"{ACROSS_LANES}|{BARRIERS}"), callers), callers)
+        updating = (function.name for function in module.functions if marks_atomics and function.has("atomicrmw"))
+        self._atomic = _reaching(updating, callers)
 
     def marked(self, function: Function) -> str | None:
         """The function's definition with the calls, if it is the user's."""
@@ -70,6 +74,9 @@ class Marker:
 
     def _around_call(self, step: Instruction) -> Iterator[str]:
         callee = re.search(_CALLEE, step.operands) if step.opcode == "call" else None
+        calls_atomic = callee and callee[1] in self._atomic and callee[1] not in self._own
+        if calls_atomic or (self._atomic and step.opcode == "atomicrmw"):
+            yield _mark("atomic", Value("i32", str(self._index_of(step))))
         if not callee or callee[1] not in self._meeting:
             yield step.text
             return
@@ -94,16 +101,14 @@ def _mask(callee: str, arguments: str) -> Value | None:
     return next((value for value in map(typed, first) if value.type == "i32"), None)
 
 
-def _reaching_meetings(functions: Sequence[Function]) -> set[str]:
-    """The functions and intrinsics in which lanes may meet."""
+def _callers(functions: Sequence[Function]) -> dict[str, list[str]]:
     callers = defaultdict(list)
     for function in functions:
         for callee in function.callees:
             callers[callee].append(function.name)
-    pending = list(filter(partial(re.fullmatch, f"{ACROSS_LANES}|{BARRIERS}"), callers))
-    found = set(pending)
-    while pending:
-        fresh = set(callers[pending.pop()]) - found
-        found |= fresh
-        pending += fresh
-    return found
+    return callers
+
+
+def _reaching(names: Iterable[str], callers: Mapping[str, list[str]]) -> set[str]:
+    """These functions and intrinsics, and the functions that may come to call them."""
+    return reached_from(names, lambda name: callers.get(name, ()))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from hipport.database.targets import Target
 from hipport.errors import BuildError
 from hipport.execution.amd import context
 from hipport.execution.amd.accesses import SHARED
@@ -25,14 +26,14 @@ _SMALL_MODULE = 3000
 """Instructions. Up to here the code generator's time is slight beside hipcc's, whatever it is given."""
 
 
-def prepare(front_end_ir: str, user_code: UserCode, places: dict[str, int]) -> str:
+def prepare(front_end_ir: str, user_code: UserCode, places: dict[str, int], gpu: Target) -> str:
     """Make the compiler's first IR fit to be optimised for the engine.
 
     The library functions that talk to the driver become calls of the engine before they can be inlined. All others may
     be inlined, since a lane's position is known only within one function. The user's get marks, whose places are added
     to `places`.
     """
-    marker = Marker(parse_module(front_end_ir), user_code, places)
+    marker = Marker(parse_module(front_end_ir), user_code, places, marks_atomics=gpu.loses_host_atomics)
 
     def replacement(function: Function) -> str | None:
         is_service = re.fullmatch(_DRIVER_SERVICES, function.name)

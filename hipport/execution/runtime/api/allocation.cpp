@@ -24,6 +24,22 @@ Error release_device_memory(void* pointer) {
 
 Error check_known(const void* pointer) { return find_region(pointer) ? kSuccess : failure(kInvalidValue); }
 
+Error allocate_on_host(void** pointer, size_t size, Memory kind, bool is_fine_grained = true) {
+  if (Error error = allocate_into(pointer, size, kind)) return error;
+  set_fine_grained(*pointer, is_fine_grained);
+  return kSuccess;
+}
+
+// HIP 6.4's choice. A portable allocation that is not also mapped is coarse-grained, oddly.
+bool asks_for_fine_grain([[maybe_unused]] unsigned flags) {
+#ifdef HIPPORT_HIP
+  constexpr unsigned kFineGrained = hipHostMallocCoherent | hipHostMallocMapped | hipHostMallocNumaUser;
+  return !(flags & hipHostMallocNonCoherent) && (flags == 0 || flags & kFineGrained);
+#else
+  return true;
+#endif
+}
+
 }  // namespace
 
 Error allocate_into(void** pointer, size_t size, Memory kind) {
@@ -36,10 +52,12 @@ extern "C" {
 
 Error GPU(Malloc)(void** pointer, size_t size) { return allocate_into(pointer, size, Memory::device); }
 Error GPU(MallocManaged)(void** pointer, size_t size, unsigned) {
-  return allocate_into(pointer, size, Memory::managed);
+  return allocate_on_host(pointer, size, Memory::managed);
 }
-Error GPU(MallocHost)(void** pointer, size_t size) { return allocate_into(pointer, size, Memory::pinned); }
-Error GPU(HostAlloc)(void** pointer, size_t size, unsigned) { return allocate_into(pointer, size, Memory::pinned); }
+Error GPU(MallocHost)(void** pointer, size_t size) { return allocate_on_host(pointer, size, Memory::pinned); }
+Error GPU(HostAlloc)(void** pointer, size_t size, unsigned flags) {
+  return allocate_on_host(pointer, size, Memory::pinned, asks_for_fine_grain(flags));
+}
 Error GPU(MallocAsync)(void** pointer, size_t size, Stream) { return allocate_into(pointer, size, Memory::device); }
 Error GPU(Free)(void* pointer) { return release_device_memory(pointer); }
 Error GPU(FreeHost)(void* pointer) { return release(pointer, {Memory::pinned}); }
@@ -50,7 +68,9 @@ Error GPU(FreeAsync)(void* pointer, Stream stream) {
 }
 
 #ifdef HIPPORT_HIP
-Error hipHostMalloc(void** pointer, size_t size, unsigned) { return allocate_into(pointer, size, Memory::pinned); }
+Error hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  return allocate_on_host(pointer, size, Memory::pinned, asks_for_fine_grain(flags));
+}
 Error hipHostFree(void* pointer) { return release(pointer, {Memory::pinned}); }
 #endif
 
@@ -68,6 +88,7 @@ Error GPU(Malloc3D)(GPU(PitchedPtr)* pitched, GPU(Extent) extent) {
 Error GPU(HostRegister)(void* pointer, size_t size, unsigned) {
   if (!pointer || !size) return failure(kInvalidValue);
   bool is_new = add_region({static_cast<char*>(pointer), size, Memory::registered, nullptr});
+  if (is_new) set_fine_grained(pointer, true);
   return is_new ? kSuccess : failure(GPU(ErrorHostMemoryAlreadyRegistered));
 }
 
@@ -111,7 +132,17 @@ Error cudaMemPrefetchAsync(const void* pointer, size_t, cudaMemLocation, unsigne
   return check_known(pointer);
 }
 #else
-Error GPU(MemAdvise)(const void* pointer, size_t, GPU(MemoryAdvise), int) { return check_known(pointer); }
+Error GPU(MemAdvise)(const void* pointer, [[maybe_unused]] size_t size, [[maybe_unused]] GPU(MemoryAdvise) advice,
+                     int) {
+#ifdef HIPPORT_HIP
+  // The grain is kept for whole allocations, so one stays fine-grained as long as a part of it may be.
+  if (std::optional<Region> region = find_region(pointer); region && region->kind == Memory::managed) {
+    if (advice == hipMemAdviseUnsetCoarseGrain) set_fine_grained(region->start, true);
+    if (advice == hipMemAdviseSetCoarseGrain && size >= region->size) set_fine_grained(pointer, false);
+  }
+#endif
+  return check_known(pointer);
+}
 Error GPU(MemPrefetchAsync)(const void* pointer, size_t, int, Stream) { return check_known(pointer); }
 #endif
 

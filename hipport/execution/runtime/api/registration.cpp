@@ -25,6 +25,7 @@ const Variable* variable_named(void** handle, const std::string& name) {
 void share_with_host(const Variable* variable, void** host_pointer) {
   if (!variable) return;
   *host_pointer = variable->address;
+  set_fine_grained(variable->address, true);
   registry<const Variable*>()[host_pointer] = registry<const Variable*>()[variable->address] = variable;
 }
 

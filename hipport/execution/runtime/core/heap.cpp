@@ -27,8 +27,9 @@ uintptr_t arena_start;
 size_t arena_size;
 uint16_t* granule_fill;
 
-// Counts removals, after which the regions that workers remember may be gone.
+// Counts removals and changes, after which the regions that workers remember may be out of date.
 std::atomic<uint64_t> heap_generation{1};
+std::atomic<bool> has_had_fine_grained{false};
 
 class Heap {
  public:
@@ -63,6 +64,15 @@ class Heap {
   void remove(const void* start) {
     std::lock_guard<std::mutex> lock(mutex_);
     if (auto found = regions_.find(static_cast<const char*>(start)); found != regions_.end()) erase(found);
+  }
+
+  void set_fine_grained(const void* start, bool is_fine_grained) {
+    std::lock_guard<std::mutex> lock(mutex_);
+    auto found = regions_.find(static_cast<const char*>(start));
+    if (found == regions_.end()) return;
+    found->second.is_fine_grained = is_fine_grained;
+    has_had_fine_grained = true;
+    heap_generation++;
   }
 
   void remove_allocations() {
@@ -147,24 +157,23 @@ const char* verb(Access access) { return access == Access::read ? "read" : "writ
 // Tables and constants are read over and over, so each worker remembers the last few regions.
 class RecentRegions {
  public:
-  bool hold(const void* address, size_t size) const {
-    if (generation_ != heap_generation.load(std::memory_order_relaxed)) return false;
+  const Region* holder(const void* address, size_t size) const {
+    if (generation_ != heap_generation.load(std::memory_order_relaxed)) return nullptr;
     for (const Region& region : regions_) {
-      if (region.holds(address, size)) return true;
+      if (region.holds(address, size)) return &region;
     }
-    return false;
+    return nullptr;
   }
 
-  // False if no region holds the bytes.
-  bool add_region_of(const void* address, size_t size) {
+  // Null if no region holds the bytes.
+  const Region* add_region_of(const void* address, size_t size) {
     if (uint64_t generation = heap_generation; generation != generation_) {
       *this = {};
       generation_ = generation;
     }
     std::optional<Region> region = find_region(address);
-    if (!region || !region->holds(address, size)) return false;
-    regions_[added_++ % std::size(regions_)] = *region;
-    return true;
+    if (!region || !region->holds(address, size)) return nullptr;
+    return &(regions_[added_++ % std::size(regions_)] = *region);
   }
 
  private:
@@ -208,7 +217,7 @@ bool is_allocated(const void* address, size_t size) {
     Region shared = {reinterpret_cast<char*>(hipport_cpu_shared), context().shared_bytes};
     if (block->holds_stack(address) || constants.holds(address, size) || shared.holds(address, size)) return address;
   }
-  return recent_regions.hold(address, size) ? address : check_regions(address, size, access);
+  return recent_regions.holder(address, size) ? address : check_regions(address, size, access);
 }
 
 [[gnu::noinline]] void* check_misaligned(void* address, size_t size, Access access) {
@@ -226,6 +235,17 @@ void remove_all_allocations() { Heap::instance().remove_allocations(); }
 std::optional<Region> find_region(const void* address) {
   std::optional<Region> region = Heap::instance().nearest(address);
   return region && region->holds(address, 1) ? region : std::nullopt;
+}
+
+void set_fine_grained(const void* start, bool is_fine_grained) {
+  Heap::instance().set_fine_grained(start, is_fine_grained);
+}
+
+bool is_fine_grained(const void* address) {
+  if (!has_had_fine_grained.load(std::memory_order_relaxed) || is_shared(address)) return false;
+  const Region* region = recent_regions.holder(address, 1);
+  if (!region) region = recent_regions.add_region_of(address, 1);
+  return region && region->is_fine_grained;
 }
 
 size_t total_memory() {

@@ -16,7 +16,8 @@ struct Region {
   char* start;
   size_t size;
   Memory kind;
-  const char* name;  // Of a variable.
+  const char* name;              // Of a variable.
+  bool is_fine_grained = false;  // The host's memory, which an AMD GPU reaches past its caches.
 
   bool holds(const void* address, size_t bytes) const {
     size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start);
@@ -33,6 +34,9 @@ void remove_region(const void* start);
 // Frees all that the program allocated or registered.
 void remove_all_allocations();
 std::optional<Region> find_region(const void* address);
+// For the region that starts there, if one does.
+void set_fine_grained(const void* start, bool is_fine_grained);
+bool is_fine_grained(const void* address);
 
 size_t total_memory();
 size_t free_memory();

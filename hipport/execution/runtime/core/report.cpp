@@ -95,13 +95,17 @@ void warn(const Site& site, const char* kind, const std::string& message, const 
   publish(site, "warning", kind, message, call);
 }
 
-void warn_once(const Site& site, const SourceCall& call, const char* kind, const char* message) {
+bool is_first_warning_at(const char* place, const char* kind) {
   static thread_local std::set<std::pair<const char*, const char*>> seen;
-  if (!seen.insert({call.place, kind}).second) return;
+  if (!seen.insert({place, kind}).second) return false;
   // The turn decides which block is named, and also guards the set.
   take_turn();
   static auto& warned = *new std::set<std::pair<std::string, std::string>>;
-  if (warned.insert({own_place(call), kind}).second) warn(site, kind, message, call);
+  return warned.insert({own_place({place}), kind}).second;
+}
+
+void warn_once(const Site& site, const SourceCall& call, const char* kind, const char* message) {
+  if (is_first_warning_at(call.place, kind)) warn(site, kind, message, call);
 }
 
 bool is_first_warning(const char* kind) {

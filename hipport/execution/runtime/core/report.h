@@ -28,6 +28,8 @@ void warn(const Site& site, const char* kind, const std::string& message, const 
 void warn_once(const Site& site, const SourceCall& call, const char* kind, const char* message);
 // Whether the running kernel has yet to be warned about for this `kind`. If so, the caller has to do that.
 bool is_first_warning(const char* kind);
+// The same for a place, in any kernel.
+bool is_first_warning_at(const char* place, const char* kind);
 [[noreturn]] void fail_at(const Site& site, const char* kind, const std::string& message);
 // Fails at the current site. A lane first waits for the blocks before its own, so that every run blames the same one.
 [[noreturn]] void fail(const char* kind, const std::string& message);
