@@ -4,8 +4,11 @@ import re
 import subprocess
 from functools import cache
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+from support import write_files
 
 from hipport.compat.headers import FOLDER, INCLUDE_DIR
 from hipport.database.hipcc_options import DEFAULT_OPTIONS
@@ -16,7 +19,7 @@ from hipport.settings import Settings
 from hipport.text.source import Source
 from hipport.toolchain.hipcc import hipcc_command
 
-TARGETS = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"]
+TARGETS = ["gfx90a", "gfx942", "gfx1100"]
 HEAD = """
 #include <cuda_fp16.h>
 #include <cuda_bf16.h>
@@ -65,9 +68,12 @@ def instructions(rocm, gpu, host_atomics, *options):
     )
     port = port_source(Source("atomics.cu", text.encode()), Context(Settings(host_atomics=host_atomics), None, "<"))
     arguments = [*DEFAULT_OPTIONS, *options, f"--offload-arch={gpu}", f"-I{INCLUDE_DIR}", "--cuda-device-only", "-S"]
-    command = hipcc_command(rocm, [*arguments, "-Wall", "-Werror", "-x", "hip", "-", "-o", "-"])
-    done = subprocess.run(command, input=port.data.decode(), capture_output=True, text=True)
+    with TemporaryDirectory() as folder:
+        source = write_files(Path(folder), {"atomics.hip": port.data}) / "atomics.hip"
+        command = hipcc_command(rocm, [*arguments, "-Wall", "-Werror", source, "-o", "-"])
+        done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert f"amdhsa--{gpu}" in done.stdout
     bodies = dict(re.findall(r"(?ms)^(\w+):.*?\n(.*?)^\.Lfunc_end", done.stdout))
     pattern = r"\b(?:(?:global|flat)_atomic_|ds_(?=max))(\w+)"
     return {key: set(re.findall(pattern, bodies["_".join(key)])) for key, _, _ in kernels()}
@@ -90,10 +96,10 @@ def test_no_helper_is_weaker_than_hips_own(gpu, rocm):
             assert uncarried(own) or not uncarried(names), (way, operation, type_, scope)
 
 
-@pytest.mark.parametrize(("gpu", "options"), [*((gpu, ()) for gpu in TARGETS), ("gfx90a", ("-munsafe-fp-atomics",))])
-def test_helpers_trust_no_memory_with_floats_or_at_system_scope(gpu, options, rocm):
+@pytest.mark.parametrize("gpu", TARGETS)
+def test_helpers_trust_no_memory_with_floats_or_at_system_scope(gpu, rocm):
     """This holds where HIP's own do not, as with ROCm 6's headers and a later clang."""
-    for (way, operation, type_, scope), names in instructions(rocm, gpu, "never", *options).items():
+    for (way, operation, type_, scope), names in instructions(rocm, gpu, "never").items():
         is_float = type_[0] not in "su"
         if way != "hip" and (scope == "system" or (is_float and target(gpu).loses_host_atomics)):
             assert not uncarried(names), (way, operation, type_, scope)

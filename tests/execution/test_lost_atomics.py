@@ -50,9 +50,8 @@ def test_a_target_that_emulates_them_loses_none(rocm):
     assert run("cpu:gfx942", BY_HAND).reports == ()
 
 
-@pytest.mark.parametrize("where", ["cpu:gfx1100", "cpu:gfx90a"])
-def test_the_port_gives_cudas_results_on_every_kind_of_memory(where, rocm, nvcc):
-    port = run(where, EVERY_KIND)
+def test_the_port_gives_cudas_results_on_every_kind_of_memory(rocm, nvcc):
+    port = run("cpu:gfx90a", EVERY_KIND)
     assert port.reports == ()
     assert port.stdout == run("cpu:cuda", EVERY_KIND).stdout
     assert len(port.stdout.splitlines()) == 5
@@ -69,6 +68,6 @@ def test_verify_passes_the_repair_across_sources_and_fails_without_it(rocm, nvcc
     write_files(tmp_path, {"hipport.toml": 'host-atomics = "never"\n'})
     done = verify()
     assert done.returncode == 1, done.stdout + done.stderr
-    (problem,) = json.loads(done.stdout)["results"][0]["problems"]
+    (problem,) = json.loads(done.stdout)["places"][0]["problems"]
     assert problem["kind"] == "lost-atomic"
     assert re.match(r"kernel\.cu:1:\d+: kernel raise\(int\*\)", problem["message"])

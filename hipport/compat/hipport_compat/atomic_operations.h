@@ -40,8 +40,8 @@ using bits_t =
     }                                                                                          \
   };
 HIPPORT_OPERATION(Add, __hip_atomic_fetch_add, old + value)
-HIPPORT_OPERATION(Min, __hip_atomic_fetch_min, value < old || __builtin_isnan(double(old)) ? value : old)
-HIPPORT_OPERATION(Max, __hip_atomic_fetch_max, value > old || __builtin_isnan(double(old)) ? value : old)
+HIPPORT_OPERATION(Min, __hip_atomic_fetch_min, value < old || old != old ? value : old)
+HIPPORT_OPERATION(Max, __hip_atomic_fetch_max, value > old || old != old ? value : old)
 HIPPORT_OPERATION(And, __hip_atomic_fetch_and, old & value)
 HIPPORT_OPERATION(Or, __hip_atomic_fetch_or, old | value)
 HIPPORT_OPERATION(Xor, __hip_atomic_fetch_xor, old ^ value)
