@@ -142,9 +142,9 @@ class TreeFiles(_Headers):
     ) -> None:
         super().__init__(settings)
         self.is_whole = is_whole
-        self._names = frozenset(names)
+        self._names = frozenset(name for name in names if not is_helper_file(name))
         self._read = read
-        self._endings = PathEndings(names)
+        self._endings = PathEndings(self._names)
         self._by_folder = cache(self._candidates)
 
     def host_memory(self, source: Source) -> str | None:
@@ -152,8 +152,7 @@ class TreeFiles(_Headers):
 
     @cached_property
     def _signs(self) -> dict[str, str]:
-        names = sorted(name for name in self._names if is_source(name) and not is_helper_file(name))
-        return signs_of_host_memory(names, self._read, self._locate)
+        return signs_of_host_memory(sorted(filter(is_source, self._names)), self._read, self._locate)
 
     def _locate(self, includer: str, include: Include) -> str | None:
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), include.path))
@@ -176,4 +175,5 @@ class TreeFiles(_Headers):
         return below
 
     def _load(self, path: str) -> Unit:
-        return Unit(self._read(path), Context(self.settings, self, '"' + "../" * path.count("/")))
+        prefix = '"' + "../" * path.count("/")
+        return Unit(self._read(path), Context(self.settings, self, prefix, for_both=self.settings.both))

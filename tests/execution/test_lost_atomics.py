@@ -3,7 +3,6 @@
 import json
 import re
 
-import pytest
 from support import FIXTURES, hipport, write_files
 
 from hipport.execution.cpu import CpuEngine
