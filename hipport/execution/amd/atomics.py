@@ -16,6 +16,7 @@ from hipport.syntax.llvm_ir import Function, Instruction, parse_module, replace_
 from hipport.syntax.llvm_values import NAME, Value, address_space, split_list, typed
 from hipport.toolchain.commands import call
 
+_MARK = f"{MARK}atomic"
 _OPERANDS = r"((?:volatile )?\w+) (.*?)((?: syncscope\(\S+\))? \w+, align \d+)"
 _ATTRIBUTES = r'"(?:target-|denormal-|amdgpu-unsafe-fp-)[^"]*"="[^"]*"'
 """Those of a function that the choice can depend on."""
@@ -44,23 +45,27 @@ class _Form(NamedTuple):
 
 
 def with_atomic_checks(optimised_ir: str, llc: Path, scratch: Path) -> str:
+    """A function that needs no check also loses the marks that would have named its lines."""
+    if "atomicrmw" not in optimised_ir and f"@{_MARK}(" not in optimised_ir:
+        return optimised_ir
     functions = [function for function in parse_module(optimised_ir).functions if function.has("atomicrmw")]
     updates = {function.name: _updates(function) for function in functions}
     forms = list(dict.fromkeys(form for found in updates.values() for form, _ in found.values()))
     header = re.findall(r"(?m)^target \w+ = .*", optimised_ir)
     uncarried = _uncarried(forms, header, llc, scratch / "atomics.ll") if forms else {}
-    if not uncarried:
-        return re.sub(rf"(?m)^ .* @{MARK}atomic\(.*\n", "", optimised_ir)
+    at_risk = {name for name, found in updates.items() if any(form in uncarried for form, _ in found.values())}
 
     def checked(function: Function) -> str | None:
-        if function.name not in updates:
+        if _MARK not in function.callees and function.name not in at_risk:
             return None
+        keeps_marks = function.name in at_risk or not at_risk.isdisjoint(function.callees)
         lines = []
         for step in function.instructions:
-            form, pointer = updates[function.name].get(step.result, (None, None))
+            form, pointer = updates.get(function.name, {}).get(step.result, (None, None))
             if form in uncarried:
-                lines.append(f"  call void @{UNCARRIED}{uncarried[form]}({pointer})")
-            lines.append(f"  {step.text}" if step.opcode else step.text)
+                lines.append(f"call void @{UNCARRIED}{uncarried[form]}({pointer})")
+            if keeps_marks or f"@{_MARK}(" not in step.operands:
+                lines.append(step.text)
         return function.with_body(lines)
 
     return replace_functions(optimised_ir, checked)
