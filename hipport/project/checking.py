@@ -82,7 +82,7 @@ class Checker(NamedTuple):
 
     def source(self, source: Source) -> Checked:
         """One source that is no file, such as standard input."""
-        tree = Tree(Path.cwd(), [source.path], lambda _: source)
+        tree = Tree(Path.cwd(), [source.path], lambda _: source, is_whole=False)
         return self._check(tree, self.settings_for(Path.cwd())._replace(both=False), tree.names)
 
     def changes(self, paths: Sequence[Path], *, staged: bool, since: str | None) -> Checked:

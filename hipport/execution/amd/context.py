@@ -9,6 +9,7 @@ DECLARATIONS = (
     "@hipport_cpu_context = external thread_local(initialexec) global [0 x i8], align 8",
     "@hipport_cpu_shared = external thread_local(initialexec) global [0 x i8], align 1024",
     "@hipport_amd_in_lockstep = external global i8",
+    "@hipport_cpu_has_fine_grained = external global i8",
 )
 NO_POSITION = Value("i32", "0")
 _CONTEXT = Value("ptr", "@hipport_cpu_context")
@@ -60,7 +61,15 @@ def mark_call(out: Emitter, **fields: Value) -> None:
 
 
 def is_in_lockstep(out: Emitter) -> Value:
-    return out.compute("i1", f"icmp ne {_load(out, 'i8', Value('ptr', '@hipport_amd_in_lockstep'), 0)}, 0")
+    return _is_set(out, "@hipport_amd_in_lockstep")
+
+
+def has_fine_grained_memory(out: Emitter) -> Value:
+    return _is_set(out, "@hipport_cpu_has_fine_grained")
+
+
+def _is_set(out: Emitter, flag: str) -> Value:
+    return out.compute("i1", f"icmp ne {_load(out, 'i8', Value('ptr', flag), 0)}, 0")
 
 
 def needs_shared_check(out: Emitter, pointer: Value, size: Value) -> Value | None:

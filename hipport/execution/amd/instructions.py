@@ -115,7 +115,11 @@ def _mark(out: Emitter, function: str, arguments: list[Value]) -> None:
     elif function == f"{MARK}caller":
         context.mark_call(out, caller=_place(out, arguments[0]))
     elif function.startswith(UNCARRIED):
-        out.call("hipport_amd_check_uncarried", out.text(function.removeprefix(UNCARRIED)), *arguments)
+        with out.only_if(context.has_fine_grained_memory(out), is_rare=True):
+            out.call("hipport_amd_check_uncarried", out.text(function.removeprefix(UNCARRIED)), *arguments)
+    elif function == f"{MARK}atomic":
+        with out.only_if(context.has_fine_grained_memory(out), is_rare=True):
+            out.call(function, f"ptr @{PLACES}", *arguments)
     elif arguments[0].text != "0":
         out.call(function, f"ptr @{PLACES}", *arguments)
 

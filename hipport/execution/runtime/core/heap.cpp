@@ -29,7 +29,6 @@ uint16_t* granule_fill;
 
 // Counts removals and changes, after which the regions that workers remember may be out of date.
 std::atomic<uint64_t> heap_generation{1};
-std::atomic<bool> has_had_fine_grained{false};
 
 class Heap {
  public:
@@ -71,7 +70,7 @@ class Heap {
     auto found = regions_.find(static_cast<const char*>(start));
     if (found == regions_.end()) return;
     found->second.is_fine_grained = is_fine_grained;
-    has_had_fine_grained = true;
+    hipport_cpu_has_fine_grained = true;
     heap_generation++;
   }
 
@@ -237,12 +236,14 @@ std::optional<Region> find_region(const void* address) {
   return region && region->holds(address, 1) ? region : std::nullopt;
 }
 
+std::atomic<bool> hipport_cpu_has_fine_grained{false};
+
 void set_fine_grained(const void* start, bool is_fine_grained) {
   Heap::instance().set_fine_grained(start, is_fine_grained);
 }
 
 bool is_fine_grained(const void* address) {
-  if (!has_had_fine_grained.load(std::memory_order_relaxed) || is_shared(address)) return false;
+  if (is_shared(address)) return false;
   const Region* region = recent_regions.holder(address, 1);
   if (!region) region = recent_regions.add_region_of(address, 1);
   return region && region->is_fine_grained;

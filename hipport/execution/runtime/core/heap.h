@@ -2,6 +2,7 @@
 #ifndef HIPPORT_CPU_HEAP_H
 #define HIPPORT_CPU_HEAP_H
 
+#include <atomic>
 #include <optional>
 #include <string>
 
@@ -37,6 +38,8 @@ std::optional<Region> find_region(const void* address);
 // For the region that starts there, if one does.
 void set_fine_grained(const void* start, bool is_fine_grained);
 bool is_fine_grained(const void* address);
+// Whether any region may be. Kernels read this in place, so that other programs make no calls.
+extern "C" std::atomic<bool> hipport_cpu_has_fine_grained;
 
 size_t total_memory();
 size_t free_memory();
