@@ -32,6 +32,8 @@ class Settings(NamedTuple):
     """Whether atomics have to work on managed and pinned memory: "always", "never", or where a program has some."""
     both: bool = False
     """The port still builds for NVIDIA: sources keep CUDA's spelling, and the build files gain a switch."""
+    multiprocessors: int | None = None
+    """The most that a program is shown, where 0 means all. None leaves that to `device-size-assumption`."""
 
     @property
     def effective_targets(self) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from hipport.verify.variations import ROUNDINGS, Variation
 
 Output = Callable[[Run], bytes | None]
 _ENGINE_REPORT = re.compile(r"hipport: (?:warning|error): cpu:.*\n")
+_HELPER_NOTE = re.compile(r"hipport: note: (cuBLASLt: .*)\n")
 _STREAMS: dict[str, Output] = {
     "the printed output": lambda run: run.outcome.stdout,
     "standard error": lambda run: run.outcome.stderr,
@@ -27,6 +28,8 @@ class Endings:
 
     def compare(self) -> None:
         self.compare_status()
+        said = _HELPER_NOTE.findall(self._port.outcome.stderr.decode(errors="replace"))
+        self._tally.notes += (f"In the port's {note}." for note in dict.fromkeys(said))
         for what, output in _STREAMS.items():
             self._compare_text(what, output, "output")
         for name in sorted({*files_of(self._reference), *files_of(self._port)}):
@@ -39,6 +42,7 @@ class Endings:
 
     def compare_status(self) -> None:
         if self._reference.outcome.status == self._port.outcome.status and not self._port.faults:
+            self._doubt_device("the program", self._port.outcome.status)
             self._compare_processes()
         else:
             self._report_status()
@@ -57,6 +61,12 @@ class Endings:
                 self._tally.problems.append(Problem("exit-status", message))
             elif ours.status and not self._reference.outcome.status:
                 self._tally.notes.append(f"On both sides, {name} exits with status {ours.status}.")
+                self._doubt_device(name, ours.status)
+
+    def _doubt_device(self, name: str, status: int) -> None:
+        """The original got the card's size too, so a program that cannot take it fails alike on both sides."""
+        if status and (device := self._options.run.device):
+            self._tally.gaps.append(f"{name} exits with status {status} on both sides, so it may not run on {device}")
 
     def _report_status(self) -> None:
         ours, theirs = self._reference.outcome.status, self._port.outcome.status
@@ -135,6 +145,6 @@ class Endings:
 
 def _text(run: Run, output: Output) -> str | None:
     data = output(run)
-    return (
-        None if data is None else run.without_own_paths(_ENGINE_REPORT.sub("", data.decode(errors="backslashreplace")))
-    )
+    if data is None:
+        return None
+    return run.without_own_paths(_HELPER_NOTE.sub("", _ENGINE_REPORT.sub("", data.decode(errors="backslashreplace"))))

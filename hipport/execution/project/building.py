@@ -33,7 +33,7 @@ from hipport.text.suffixes import is_host_source
 from hipport.toolchain.build_cache import kept_folder
 from hipport.toolchain.commands import core_count
 from hipport.toolchain.rocm import Rocm
-from hipport.toolchain.targets import installed_targets
+from hipport.toolchain.targets import targets_for_gpu
 
 _FAILURE = r"(?i) error[: ]|undefined reference|\*\*\*"
 _SHOWN_LINES = 40
@@ -58,7 +58,9 @@ class ProjectBuild:
         self._project, self._root = project, project.folder.resolve()
         self._system = system_for(project.folder, None, project.arguments)
         self.toolkit = toolkit_for(place, project.settings)
-        self._targets = () if place.is_cuda else (place.target,) if place.is_emulated else installed_targets()
+        self._targets = (
+            () if place.is_cuda else (place.target,) if place.is_emulated else targets_for_gpu(project.settings.targets)
+        )
         is_for_both = (self._root / CUDA_FOLDER).is_dir()
         self._is_taken_as_it_is = project.is_ported or is_for_both
         both = is_for_both or (project.settings.both and not project.is_ported)
