@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hipport.execution.building import compile_files, compilers_for, describe_build, link
 from hipport.execution.compilers import Compilers
+from hipport.execution.device_size import size_variables
 from hipport.execution.glue import make_glue
 from hipport.execution.libraries import stand_ins_for
 from hipport.execution.places import Place
@@ -31,7 +32,8 @@ class CpuEngine:
         # CUDA's modules are matched with their host halves by order, so objects that came compiled go last.
         objects = [file.host_object for file in sorted(compiled, key=lambda file: not file.device_code)]
         objects += compile_extras(compilers, extras)
-        stand_ins, parts, libraries = served_parts(compilers, symbols_of(objects).undefined)
+        symbols = symbols_of(objects)
+        stand_ins, parts, libraries = served_parts(compilers, symbols.undefined | symbols.optional)
         options = [*extras.link_options, "-pthread", "-ldl", "-lm", *libraries]
         objects += [*parts, *(module.object for module in modules)]
         objects += runtime_objects(compilers, portable=self._portable)
@@ -52,6 +54,7 @@ class CpuEngine:
                 "HIPPORT_CPU_CLOCK_RATE": str(options.clock_rate),
                 "HIPPORT_CPU_PYTHON": sys.executable,
                 "HIPPORT_CPU_REPORTS": reports.name,
+                **size_variables(self._place, options.device, options.most_multiprocessors),
             }
             outcome = run_process(build, options, environment)
             fields = iter(os.fsdecode(reports.read()).split("\0"))

@@ -16,6 +16,8 @@ NAN_FILL = 0xFF
 """Reads as NaN in every floating-point type."""
 SPLIT_KINDS = ("divergent-barrier", "split-collective")
 """Lanes reach one barrier or warp operation by different calls. The original shows this as well as its port."""
+LOST_ATOMIC = "lost-atomic"
+"""The engine carries the operation out, so the run's results are right where the GPU's would be wrong."""
 WARNING_KINDS = (
     "inactive-lane",
     "launch-refused",
@@ -23,6 +25,7 @@ WARNING_KINDS = (
     "stray-read",
     "wide-shift",
     "float-to-integer",
+    LOST_ATOMIC,
     *SPLIT_KINDS,
 )
 
@@ -63,6 +66,8 @@ class BuiltProgram(NamedTuple):
     """From porting the sources."""
     stand_ins: tuple[str, ...] = ()
     """Libraries, such as BLAS, whose calls run hipport's code instead of the vendor's."""
+    objects: tuple[Path, ...] = ()
+    """The program's own. They show what it calls, which the executable does not if its runtime is static."""
 
 
 class RunOptions(NamedTuple):
@@ -90,6 +95,12 @@ class RunOptions(NamedTuple):
     """By at most this much."""
     clock_rate: float = 1
     """How fast an emulator's device clock runs."""
+    device: str = ""
+    """The card whose size an emulator takes. Without one it has 4 multiprocessors."""
+    most_multiprocessors: int = 0
+    """Unless it is 0, `cpu:cuda` shows the program no more, as a port's helpers do."""
+    kill_after: float = 0
+    """Seconds that a captured run may take in all, on any place. 0 means no limit."""
 
 
 class Report(NamedTuple):
@@ -117,6 +128,7 @@ class RunOutcome(NamedTuple):
     reports: tuple[Report, ...] = ()
     signal: int = 0
     """The one that killed the program, if any."""
+    timed_out: bool = False
 
 
 class Engine(Protocol):

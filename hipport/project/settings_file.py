@@ -9,7 +9,7 @@ from typing import Any
 from hipport.compat.headers import BOTH_FOLDER
 from hipport.database.targets import parse_targets
 from hipport.errors import HipportError
-from hipport.settings import OWN_HIP_CHOICES, Settings
+from hipport.settings import HOST_ATOMICS_CHOICES, OWN_HIP_CHOICES, Settings
 
 FORMAT_VERSION = 1
 MADE_WITH = f"{BOTH_FOLDER}/settings.toml"
@@ -169,9 +169,21 @@ def _compute_capability(value: object) -> tuple[int, int]:
     return int(match[1] or match[3]), int(match[2] or match[4] or 0)
 
 
+def _multiprocessors(value: object) -> int:
+    if not re.fullmatch(r"all|[1-9][0-9]{0,5}", str(value)):
+        raise HipportError(f'must be a number above 0 or "all", not {value!r}')
+    return 0 if value == "all" else int(str(value))
+
+
 def own_hip_choice(value: object) -> str:
     if value not in OWN_HIP_CHOICES:
         raise HipportError(f'must be "keep" or "ignore", not {value!r}')
+    return str(value)
+
+
+def _host_atomics(value: object) -> str:
+    if value not in HOST_ATOMICS_CHOICES:
+        raise HipportError(f'must be "auto", "always" or "never", not {value!r}')
     return str(value)
 
 
@@ -197,5 +209,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     "cuda_version": _cuda_version,
     "compute_capability": _compute_capability,
     "own_hip": own_hip_choice,
+    "host_atomics": _host_atomics,
+    "multiprocessors": _multiprocessors,
     "both": _switch,
 }

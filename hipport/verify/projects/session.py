@@ -15,10 +15,10 @@ from hipport.verify.pairing import candidates
 from hipport.verify.projects.side import Loaded, ProjectSide, file_name
 from hipport.verify.recording import Orders
 from hipport.verify.results import PlaceResult, Verdict
-from hipport.verify.sides import recorder_for
 from hipport.verify.tally import KernelTally, Tally
 from hipport.verify.trace import Launch, Trace
 from hipport.verify.trace_file import open_trace
+from hipport.verify.wrapping import recorder_for
 
 
 def with_port(project: Project, given: Sequence[Path], arguments: tuple[str, ...]) -> Project:
@@ -61,11 +61,11 @@ def record_project(
 def verify_against(path: Path, port: Project, places: Sequence[Place], options: Options) -> Verdict:
     session.require_amd(places)
     with open_trace(path) as trace:
-        names = Names()
+        names, options = Names(), options.on_device(options.run.device or trace.device)
         session.require_matches(trace, names, options, f"in {path}")
         with _built(port, places, None, names, options) as sides:
             results = tuple(_compare_with_trace(trace, side, options) for side in sides)
-    return Verdict(trace.place, results, str(path), trace.stand_ins)
+    return session.replay_verdict(trace, path, results, options)
 
 
 def _compare_with_trace(trace: Trace, side: ProjectSide, options: Options) -> PlaceResult:

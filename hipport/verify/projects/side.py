@@ -17,6 +17,7 @@ from hipport.execution.project.binaries import MARK, Binary
 from hipport.execution.project.building import ProjectBuild
 from hipport.execution.project.units import load_unit
 from hipport.toolchain.cache import cache_dir
+from hipport.toolchain.commands import symbols_of
 from hipport.verify.log import read_log
 from hipport.verify.names import Names
 from hipport.verify.options import Options
@@ -24,9 +25,11 @@ from hipport.verify.projects import ctest
 from hipport.verify.projects.processes import Started, started_in
 from hipport.verify.projects.watching import unrecorded, watch_library
 from hipport.verify.recording import Orders, recording, write_orders
-from hipport.verify.sides import Process, Run, read_kernels, require_verdict_possible, unseen_calls
+from hipport.verify.shown_device import ShownDevice, shown_by
+from hipport.verify.sides import Process, Run, read_kernels, require_verdict_possible
 from hipport.verify.trace import Trace
 from hipport.verify.workspace import Workspace
+from hipport.verify.wrapping import unseen_calls
 
 _SHELL = Path("/bin/sh")
 _CANNOT_START = (126, 127)
@@ -46,7 +49,7 @@ class Loaded:
         programs = [str(each.path) for each in self.binaries if each.is_program]
         command = programs[:1] or [sys.executable, "-I", "-S", "-c", _REPLAY, str(self._side.runtime)]
         libraries = b"".join(os.fsencode(each.path) + b"\0" for each in self.binaries if not each.is_program)
-        with recording(self.kernels, self.names, self.place, options, orders) as folder:
+        with recording(self.kernels, self.types.exported, self.names, self.place, options, orders) as folder:
             (folder / "plan.libraries").write_bytes(libraries)
             outcome = self._side.start(command, options, {"HIPPORT_RECORD": str(folder)})
             blank = Trace(str(self.place), self.kernels, ())
@@ -63,10 +66,13 @@ class ProjectSide:
         self._build, self._command = build, command
         self.place, self.names, self.runtime = build.site.place, names, build.site.runtime
         self._gaps, self._watch = tuple(_make(build, options)), watch_library()
-        self._gaps += unseen_calls([each.path for each in build.binaries], self.place)
+        if not self.place.is_emulated:
+            self._gaps += unseen_calls(symbols_of([each.path for each in build.binaries], dynamic=True).undefined)
         self.findings = build.findings
         self.stand_ins = tuple(dict.fromkeys(name for binary in build.binaries for name in binary.stand_ins))
         self._binaries = {binary.name: binary for binary in build.binaries}
+        self._shown_by = cache(lambda names: shown_by(self._binaries[name].path for name in names))
+        self.shown: ShownDevice = self._shown_by(tuple(self._binaries))
         self._loaded = cache(lambda names: Loaded(self, [self._binaries[name] for name in names]))
         self.executables: list[Loaded] = [self._loaded((each.name,)) for each in build.binaries if each.units]
         """One for each binary that has device code."""
@@ -89,10 +95,10 @@ class ProjectSide:
         build, site = self._build, self._build.site
         command = " ".join([build.in_copy(self.choose_command()), *map(shlex.quote, options.run.arguments)])
         logs = ctest.log_folders(site.tree)
-        with recording(self.kernels, self.names, self.place, options, orders) as folder:
+        with recording(self.kernels, {}, self.names, self.place, options, orders) as folder:
             for each in self.executables:
-                if any(self.kernels[symbol] != kernel for symbol, kernel in each.kernels.items()):
-                    write_orders(folder / f"{MARK}{each.binaries[0].name}", each.kernels, self.names, options, orders)
+                own = folder / f"{MARK}{each.binaries[0].name}"
+                write_orders(own, each.kernels, each.types.exported, self.names, options, orders)
             space = Workspace(build.run_folder, [folder, site.escapes, *logs])
             variables = {**space.environment, "HIPPORT_RECORD": str(folder)}
             outcome = self.start([str(_SHELL), "-c", command], options, variables)
@@ -136,6 +142,7 @@ class ProjectSide:
             raise HipportError(f"{started.name} is a file that the build made and then moved out of its folder")
         loaded: Loaded = self._loaded(tuple(name for name in started.binaries if self._binaries[name].units))
         trace = read_log(started.folder, Trace(str(self.place), loaded.kernels, (), stand_ins=self.stand_ins))
+        trace = self._shown_by(tuple(started.binaries)).applied(trace)
         holders = {symbol: each for each in loaded.binaries for symbol in self._loaded((each.name,)).kernels}
         launches = (
             launch._replace(binary=file_name(holders[launch.kernel])) if launch.kernel in holders else launch

@@ -1,4 +1,6 @@
 // The calls with which compiled host code announces its kernels and variables.
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <string>
@@ -25,6 +27,7 @@ const Variable* variable_named(void** handle, const std::string& name) {
 void share_with_host(const Variable* variable, void** host_pointer) {
   if (!variable) return;
   *host_pointer = variable->address;
+  set_fine_grained(variable->address, true);
   registry<const Variable*>()[host_pointer] = registry<const Variable*>()[variable->address] = variable;
 }
 
@@ -48,7 +51,13 @@ Function* find_function(const void* host_address) {
 
 const Variable* find_variable(const void* host_address) {
   auto found = registry<const Variable*>().find(host_address);
-  return found == registry<const Variable*>().end() ? nullptr : found->second;
+  if (found == registry<const Variable*>().end()) return nullptr;
+  if (found->second->is_unexported) {
+    // HIP's own words and deed.
+    std::fprintf(stderr, "Cannot create GlobalVar Obj for symbol: %s\n", found->second->name);
+    std::abort();
+  }
+  return found->second;
 }
 
 std::vector<const void*> functions_named(const std::string& name) {
@@ -63,7 +72,7 @@ std::vector<const void*> variables_named(const std::string& name) {
   std::vector<const void*> found;
   for (const auto& [address, variable] : registry<const Variable*>()) {
     // A managed variable is listed under its own address as well.
-    if (variable->name == name && address != variable->address) found.push_back(address);
+    if (variable->name == name && address != variable->address && !variable->is_unexported) found.push_back(address);
   }
   return found;
 }
