@@ -1,0 +1,1 @@
+"""Find the names that ROCm declares and does not implement, in the machine code of its libraries."""

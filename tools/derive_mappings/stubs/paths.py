@@ -1,0 +1,139 @@
+"""Follow every path through an exported function, until one shows that it does some work."""
+
+import re
+from enum import Enum
+from typing import NamedTuple
+
+from tools.derive_mappings.stubs.binary import Binary, Instruction, Register
+from tools.derive_mappings.stubs.machine import ARGUMENT_REGISTERS, STACK, THREAD, UNKNOWN, Machine, Origin, Value
+
+_MOST_STEPS = 60_000
+_DEEPEST = 5
+_STATUSES = range(2000)
+_LAYER_BELOW = r"roc|hip|hsa|amd_comgr|mem(cpy|move|set)|__mem|__isoc|strn?cpy|free$|_Zd"
+_NEVER_RETURNS = r"__cxa_(re)?throw|abort|__assert_fail|__stack_chk_fail|_Unwind_Resume|_ZSt\d+__(throw|glibcxx_assert)"
+
+
+class Outcome(Enum):
+    WORKS = "works"
+    FAILS = "fails"
+    """Every path ends in an error."""
+    IDLE = "idle"
+    """Some path succeeds, and none does anything with the arguments but test them."""
+    UNDECIDED = "undecided"
+
+
+class _Path(NamedTuple):
+    address: int
+    returns: tuple[int, ...]
+    machine: Machine
+
+
+def outcome(binary: Binary, name: str, count: int, probe: tuple[int, int] | None = None) -> Outcome:
+    """Of a function with `count` arguments. A probe is the place of one among the integers, and its value."""
+    arguments = [Value(None, Origin.ARGUMENT)] * max(count, len(ARGUMENT_REGISTERS))
+    if probe:
+        arguments[probe[0]] = Value(probe[1] % (1 << 32), Origin.PROBE)
+    return _Search(binary).run(_Path(binary.exports[name], (), Machine(binary, arguments)))
+
+
+class _Search:
+    def __init__(self, binary: Binary) -> None:
+        self._binary = binary
+        self._waiting: list[_Path] = []
+        self._seen: set[object] = set()
+        self._endings: set[Outcome] = set()
+
+    def run(self, start: _Path) -> Outcome:
+        self._waiting.append(start)
+        for _ in range(_MOST_STEPS):
+            if not self._waiting or Outcome.WORKS in self._endings:
+                break
+            self._step(self._waiting.pop())
+        else:
+            return Outcome.UNDECIDED
+        ranked = (Outcome.WORKS, Outcome.UNDECIDED, Outcome.IDLE)
+        return next((each for each in ranked if each in self._endings), Outcome.FAILS)
+
+    def _step(self, path: _Path) -> None:
+        instruction, machine = self._binary.instruction(path.address), path.machine
+        if machine.has_acted and not machine.awaits_probe:
+            self._endings.add(Outcome.WORKS)
+        elif instruction is None:
+            self._endings.add(Outcome.UNDECIDED)
+        elif instruction.operation == "ret":
+            self._return(path)
+        elif instruction.operation in ("call", "jmp"):
+            self._transfer(path, instruction)
+        elif instruction.operation.startswith(("j", "cmov")):
+            self._choose(path, instruction)
+        elif instruction.operation != "ud2":
+            machine.execute(instruction)
+            self._waiting.append(_Path(instruction.following, path.returns, machine))
+
+    def _return(self, path: _Path) -> None:
+        machine = path.machine
+        if path.returns:
+            machine.pop()
+            machine.drop_frame()
+            self._waiting.append(_Path(path.returns[-1], path.returns[:-1], machine))
+            return
+        status = machine.read(Register("rax", 4))
+        if status.number is None or status.number not in _STATUSES or status.origin is Origin.GLOBAL:
+            self._endings.add(Outcome.WORKS)
+        elif status.number == 0:
+            self._endings.add(Outcome.WORKS if machine.has_acted else Outcome.IDLE)
+
+    def _choose(self, path: _Path, instruction: Instruction) -> None:
+        is_jump = instruction.operation.startswith("j")
+        holds = path.machine.holds(instruction.operation[1 if is_jump else 4 :])
+        is_loop = is_jump and isinstance(instruction.operands[0], int) and instruction.operands[0] < path.address
+        if (holds is None or is_loop) and not self._is_new(path, holds):
+            return
+        for is_taken in (True, False) if holds is None else (holds,):
+            machine = path.machine.fork() if holds is None and is_taken else path.machine
+            if is_taken and not is_jump:
+                machine.execute(instruction)
+            target = instruction.operands[0] if is_taken and is_jump else instruction.following
+            assert isinstance(target, int)
+            self._waiting.append(_Path(target, path.returns, machine))
+
+    def _is_new(self, path: _Path, holds: bool | None) -> bool:
+        machine, count = path.machine, len(self._seen)
+        phase = machine.has_acted, machine.awaits_probe, holds
+        self._seen.add((path.address, path.returns, phase, machine.statuses()))
+        return len(self._seen) > count
+
+    def _transfer(self, path: _Path, instruction: Instruction) -> None:
+        machine, symbol, is_call = path.machine, instruction.symbol, instruction.operation == "call"
+        if re.match(_NEVER_RETURNS, symbol):
+            return
+        callee = Value(self._binary.exports.get(symbol)) if symbol else machine.read(instruction.operands[0])
+        target = callee.number
+        passed = [machine.registers.get(name, UNKNOWN) for name in ARGUMENT_REGISTERS]
+        least = Origin.PROBE if machine.awaits_probe else Origin.ARGUMENT
+        matters = any(value.origin >= least or (value.is_near(STACK) and not machine.awaits_probe) for value in passed)
+        if target and not is_call:
+            self._waiting.append(_Path(target, path.returns, machine))
+        elif target and (matters or not self._seen) and len(path.returns) < _DEEPEST:
+            machine.push(UNKNOWN)
+            self._waiting.append(_Path(target, (*path.returns, instruction.following), machine))
+        elif is_call and callee.origin is Origin.GLOBAL and not any(value.is_given for value in passed):
+            machine.skip_call(Value(1))  # A tracer's hook, which declines.
+            self._waiting.append(_Path(instruction.following, path.returns, machine))
+        else:
+            if re.match(_LAYER_BELOW, symbol) if symbol else matters or any(value.is_given for value in passed):
+                machine.has_acted |= symbol[:3] != "_Zd" or passed[0].is_given
+            machine.skip_call(self._result(symbol, passed[0]))
+            if is_call:
+                self._waiting.append(_Path(instruction.following, path.returns, machine))
+            else:
+                self._return(path)
+
+    def _result(self, symbol: str, first: Value) -> Value:
+        if symbol == "__tls_get_addr" and first.number:
+            return Value(THREAD + (first.number << 8) % (1 << 30))
+        if symbol == "__cxa_guard_acquire" and first.number:
+            self._binary.pointers[first.number] = 1
+            return Value(1)
+        return Value(None, Origin.CALL)
