@@ -46,7 +46,7 @@ class Origin(IntEnum):
     GLOBAL = 1
     """A variable. One of 32 bits is taken for a setting that has its default, which turns logging off."""
     CALL = 2
-    """What a call that was not followed gave. Read as 32 bits it is a status, and taken for success."""
+    """What a call that was not followed gave. Tested as 32 bits it is a status, and taken for success."""
     ARGUMENT = 3
     PROBE = 4
     """The constant whose fate is asked about."""
@@ -93,6 +93,8 @@ class Machine:
         self._compared: tuple[int, int, int] | None = None
         self.has_acted = False
         """Something that the caller gave has been written to, kept or passed on."""
+        self.has_prepared = False
+        """It acted before it looked at the probe, and may yet refuse that."""
         self.awaits_probe = any(value.origin is Origin.PROBE for value in arguments)
 
     def fork(self) -> "Machine":
@@ -116,8 +118,6 @@ class Machine:
         if isinstance(operand, int):
             return Value(operand)
         value = self.registers.get(operand.name, UNKNOWN) if isinstance(operand, Register) else self._load(operand)
-        if value.origin is Origin.CALL and operand.size == 4:
-            return Value(0)
         return value if value.number is None else Value(value.number % (1 << 8 * operand.size), value.origin)
 
     def write(self, operand: Operand, value: Value) -> None:
@@ -209,9 +209,12 @@ class Machine:
         assert not isinstance(target, int)
         is_cleared = operation == "xor" and target == source
         left, right = (Value(0), Value(0)) if is_cleared else (self.read(target), self.read(source))
+        if left.origin is Origin.CALL and target.size == 4 and operation in ("cmp", "test"):
+            left, right = Value(0), Value(0) if target == source else right
         origin = max(left.origin, right.origin)
         are_globals = left.origin is right.origin is Origin.GLOBAL and target != source
-        self.awaits_probe &= origin is not Origin.PROBE or operation in _ARITHMETIC
+        if self.awaits_probe and origin is Origin.PROBE and operation not in _ARITHMETIC:
+            self.awaits_probe, self.has_prepared, self.has_acted = False, self.has_acted, False
         result, self._compared = _unknown_from((left, right)), None
         if left.number is not None and right.number is not None and not are_globals:
             limit = 1 << 8 * target.size

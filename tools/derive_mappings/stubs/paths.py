@@ -10,7 +10,9 @@ from tools.derive_mappings.stubs.machine import ARGUMENT_REGISTERS, STACK, THREA
 _MOST_STEPS = 60_000
 _DEEPEST = 5
 _STATUSES = range(2000)
-_LAYER_BELOW = r"roc|hip|hsa|amd_comgr|mem(cpy|move|set)|__mem|__isoc|strn?cpy|free$|_Zd"
+_LAYER_BELOW = r"roc|hip|hsa|amd_comgr"
+_USES_MEMORY = r"(__)?mem(cpy|move|set)|__isoc|strn?cpy"
+_FREES = r"free$|_Zd"
 _NEVER_RETURNS = r"__cxa_(re)?throw|abort|__assert_fail|__stack_chk_fail|_Unwind_Resume|_ZSt\d+__(throw|glibcxx_assert)"
 
 
@@ -35,6 +37,14 @@ def outcome(binary: Binary, name: str, count: int, probe: tuple[int, int] | None
     if probe:
         arguments[probe[0]] = Value(probe[1] % (1 << 32), Origin.PROBE)
     return _Search(binary).run(_Path(binary.exports[name], (), Machine(binary, arguments)))
+
+
+def _acts(symbol: str, passed: list[Value]) -> bool:
+    """Whether a call that is not followed may do work for the caller. Most of the C library's are bookkeeping."""
+    if not symbol:
+        return any(value.is_given or value.is_near(STACK) for value in passed)
+    used = 2 if re.match(_USES_MEMORY, symbol) else 1 if re.match(_FREES, symbol) else 0
+    return bool(re.match(_LAYER_BELOW, symbol)) or any(value.is_given for value in passed[:used])
 
 
 class _Search:
@@ -82,7 +92,7 @@ class _Search:
         if status.number is None or status.number not in _STATUSES or status.origin is Origin.GLOBAL:
             self._endings.add(Outcome.WORKS)
         elif status.number == 0:
-            self._endings.add(Outcome.WORKS if machine.has_acted else Outcome.IDLE)
+            self._endings.add(Outcome.WORKS if machine.has_acted or machine.has_prepared else Outcome.IDLE)
 
     def _choose(self, path: _Path, instruction: Instruction) -> None:
         is_jump = instruction.operation.startswith("j")
@@ -100,7 +110,7 @@ class _Search:
 
     def _is_new(self, path: _Path, holds: bool | None) -> bool:
         machine, count = path.machine, len(self._seen)
-        phase = machine.has_acted, machine.awaits_probe, holds
+        phase = machine.has_acted, machine.has_prepared, machine.awaits_probe, holds
         self._seen.add((path.address, path.returns, phase, machine.statuses()))
         return len(self._seen) > count
 
@@ -122,8 +132,7 @@ class _Search:
             machine.skip_call(Value(1))  # A tracer's hook, which declines.
             self._waiting.append(_Path(instruction.following, path.returns, machine))
         else:
-            if re.match(_LAYER_BELOW, symbol) if symbol else matters or any(value.is_given for value in passed):
-                machine.has_acted |= symbol[:3] != "_Zd" or passed[0].is_given
+            machine.has_acted |= _acts(symbol, passed)
             machine.skip_call(self._result(symbol, passed[0]))
             if is_call:
                 self._waiting.append(_Path(instruction.following, path.returns, machine))
