@@ -11,6 +11,8 @@ from hipport.toolchain.rocm import require_rocm
 from tools.derive_mappings.coverage import write_coverage
 from tools.derive_mappings.deriving import derive_tables
 from tools.derive_mappings.headers import GENERATIONS, fetch_cuda, read_cuda, read_hip
+from tools.derive_mappings.stubs.finding import stubs_of
+from tools.derive_mappings.stubs.marking import Stubs
 
 
 @click.command()
@@ -28,7 +30,8 @@ def main(cuda_headers: Path | None, coverage_only: bool) -> None:
             cuda_headers = cache_dir() / "cuda-headers"
             fetch_cuda(cuda_headers)
         generations = {generation: read_cuda(cuda_headers / str(generation)) for generation in GENERATIONS}
-        derive_tables(mappings_dir(), generations, releases)
+        found = {release: stubs_of(require_rocm(release), api) for release, api in releases.items()}
+        derive_tables(mappings_dir(), generations, releases, Stubs(found))
     write_coverage()
 
 

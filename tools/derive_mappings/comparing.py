@@ -21,6 +21,8 @@ def signature_difference(cuda: Declaration, hip: Declaration, api: Api, targets:
     if len(cuda.parameters) != len(hip.parameters):
         return f"takes {len(cuda.parameters)} arguments where {hip.name} takes {len(hip.parameters)}"
     for number, (ours, theirs) in enumerate(zip(cuda.parameters, hip.parameters, strict=True), 1):
+        if targets.get(ours.written.base, "").startswith("hipport_"):
+            continue  # The header of a helper's type has overloads for it.
         if not _converts(_ported(ours, api, targets), theirs.canonical):
             return f"takes {_spell(ours.written)} as argument {number} where {hip.name} takes {_spell(theirs.written)}"
         if ours.optional and not theirs.optional:

@@ -10,6 +10,7 @@ from tools.derive_mappings.declarations import Api, Declaration
 from tools.derive_mappings.libraries import INTERNAL, LIBRARIES, OTHER_HEADERS, Library
 from tools.derive_mappings.matching import Matcher, synonyms
 from tools.derive_mappings.releases import for_every_release
+from tools.derive_mappings.stubs.marking import Stubs
 from tools.derive_mappings.table import Row, read_rows, write_rows
 
 ADVICE = Path(__file__).with_name("advice.tsv")
@@ -116,7 +117,7 @@ class Deriver:
         )
 
 
-def derive_tables(folder: Path, generations: Mapping[int, Api], releases: Mapping[int, Api]) -> None:
+def derive_tables(folder: Path, generations: Mapping[int, Api], releases: Mapping[int, Api], stubs: Stubs) -> None:
     """Rewrite each derived library's file. A name that any file has a curated row for gets no derived one.
 
     `releases` maps each major release of ROCm to its API.
@@ -131,4 +132,4 @@ def derive_tables(folder: Path, generations: Mapping[int, Api], releases: Mappin
     for library in LIBRARIES:
         by_name = zip(*(deriver.rows(library) for deriver in derivers.values()), strict=True)
         rows = [for_every_release(dict(zip(derivers, each, strict=True)), releases) for each in by_name]
-        write_rows(folder / f"{library.name}.tsv", kept.get(library.name, []) + rows)
+        write_rows(folder / f"{library.name}.tsv", map(stubs.mark, kept.get(library.name, []) + rows))

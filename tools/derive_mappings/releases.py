@@ -17,8 +17,8 @@ def for_every_release(rows: Mapping[int, Row], apis: Mapping[int, Api]) -> Row:
     having = [release for release, api in apis.items() if row.hip in api]
     if len(having) in (0, len(apis)) or row.hip == row.cuda:  # A helper, or a name that stays with a warning.
         return _with_later_differences(row, rows)
-    lacking = _versions(release for release in apis if release not in having)
-    note = f"needs ROCm {_versions(having)} and does not compile with {lacking}"
+    lacking = versions(release for release in apis if release not in having)
+    note = f"needs ROCm {versions(having)} and does not compile with {lacking}"
     if row.note:
         note += "; " + re.sub(r"^(?:in CUDA [\d and]+ )?", r"\g<0>it ", row.note, count=1)
     elif blocked and (advice := blocked[0].note.partition("; ")[2]):
@@ -33,5 +33,5 @@ def _with_later_differences(row: Row, rows: Mapping[int, Row]) -> Row:
     return row
 
 
-def _versions(releases: Iterable[int]) -> str:
+def versions(releases: Iterable[int]) -> str:
     return " or ".join("{}.{}".format(*RELEASES[release]) for release in releases)

@@ -7,11 +7,16 @@ from pathlib import Path
 from hipport.errors import HipportError
 from hipport.toolchain.install.layout import UNPACKED
 from hipport.toolchain.rocm import Rocm
-from tools.derive_mappings.declarations import Api, Declaration
+from tools.derive_mappings.declarations import Api, Declaration, Shape
 from tools.derive_mappings.stubs.binary import Binary
 from tools.derive_mappings.stubs.paths import Outcome, outcome
 
 SEARCHED = ("amdhip64", "hiprtc", "hipblas", "hipsolver", "hipsparse", "hipfft", "hiprand")
+_IN_VECTOR_REGISTERS = (Shape("float"), Shape("double"))
+
+
+def stubs_of(rocm: Rocm, api: Api) -> dict[str, Outcome]:
+    return find_stubs((library_file(rocm, name) for name in SEARCHED), api)
 
 
 def library_file(rocm: Rocm, name: str) -> Path:
@@ -45,8 +50,7 @@ def _of_function(binary: Binary, function: Declaration) -> Outcome:
 
 
 def _of_constants(binary: Binary, functions: list[Declaration], api: Api) -> dict[str, Outcome]:
-    enumerations = {api[each.members[0]].shape: each for each in api.values() if _is_enumeration(each, api)}
-    by_type = {each.shape: each.members for each in enumerations.values()}
+    by_type = {each.shape: each.members for each in api.values() if _is_enumeration(each, api)}
     takers = defaultdict(list)
     for function in functions:
         integers = (each.canonical for each in function.parameters or () if each.canonical not in _IN_VECTOR_REGISTERS)
@@ -54,9 +58,6 @@ def _of_constants(binary: Binary, functions: list[Declaration], api: Api) -> dic
             for constant in by_type.get(shape, ()):
                 takers[constant].append((function, place))
     return {name: _best(_probed(binary, api[name], each)) for name, each in takers.items()}
-
-
-_IN_VECTOR_REGISTERS = (("float", ()), ("double", ()))
 
 
 def _is_enumeration(declaration: Declaration, api: Api) -> bool:

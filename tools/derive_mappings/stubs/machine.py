@@ -13,6 +13,7 @@ STACK = 1 << 44
 THREAD = 1 << 45
 _REACH = 1 << 32
 _LOCAL_SIZE = 8
+_RECORD_SIZE = 64
 ARGUMENT_REGISTERS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "add": operator.add,
@@ -107,6 +108,12 @@ class Machine:
         held: list[tuple[str | int, Value]] = [*self.registers.items(), *self.memory.items()]
         return frozenset((at, number) for at, (number, _) in held if number is not None and number < 2000)
 
+    def leads_to_given(self, value: Value) -> bool:
+        """Whether a value is the caller's, or the address of a local that holds such a value."""
+        if value.number is None or not value.is_near(STACK):
+            return value.is_given
+        return any(self.memory.get(value.number + offset, UNKNOWN).is_given for offset in range(0, _RECORD_SIZE, 4))
+
     def holds(self, condition: str) -> bool | None:
         test = _CONDITIONS.get(_OPPOSITES.get(condition, condition))
         if self._compared is None or test is None:
@@ -131,7 +138,7 @@ class Machine:
         address = self._address(operand)
         self.has_acted |= not address.is_near(STACK) and (address.is_given or value.is_given)
         if address.number is None:
-            self.has_acted |= value.is_near(STACK)  # A closure, which reaches the arguments.
+            self.has_acted |= self.leads_to_given(value)  # As a closure does.
             return
         if address.is_near(STACK) or address.is_near(THREAD):
             for covered in range(4, operand.size, 4):

@@ -5,7 +5,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from tools.derive_mappings.stubs.binary import Binary, Instruction, Register
-from tools.derive_mappings.stubs.machine import ARGUMENT_REGISTERS, STACK, THREAD, UNKNOWN, Machine, Origin, Value
+from tools.derive_mappings.stubs.machine import ARGUMENT_REGISTERS, THREAD, UNKNOWN, Machine, Origin, Value
 
 _MOST_STEPS = 60_000
 _DEEPEST = 5
@@ -39,12 +39,12 @@ def outcome(binary: Binary, name: str, count: int, probe: tuple[int, int] | None
     return _Search(binary).run(_Path(binary.exports[name], (), Machine(binary, arguments)))
 
 
-def _acts(symbol: str, passed: list[Value]) -> bool:
+def _acts(symbol: str, given: list[bool]) -> bool:
     """Whether a call that is not followed may do work for the caller. Most of the C library's are bookkeeping."""
     if not symbol:
-        return any(value.is_given or value.is_near(STACK) for value in passed)
+        return any(given)
     used = 2 if re.match(_USES_MEMORY, symbol) else 1 if re.match(_FREES, symbol) else 0
-    return bool(re.match(_LAYER_BELOW, symbol)) or any(value.is_given for value in passed[:used])
+    return bool(re.match(_LAYER_BELOW, symbol)) or any(given[:used])
 
 
 class _Search:
@@ -121,8 +121,8 @@ class _Search:
         callee = Value(self._binary.exports.get(symbol)) if symbol else machine.read(instruction.operands[0])
         target = callee.number
         passed = [machine.registers.get(name, UNKNOWN) for name in ARGUMENT_REGISTERS]
-        least = Origin.PROBE if machine.awaits_probe else Origin.ARGUMENT
-        matters = any(value.origin >= least or (value.is_near(STACK) and not machine.awaits_probe) for value in passed)
+        given = [machine.leads_to_given(value) for value in passed]
+        matters = any(value.origin is Origin.PROBE for value in passed) if machine.awaits_probe else any(given)
         if target and not is_call:
             self._waiting.append(_Path(target, path.returns, machine))
         elif target and (matters or not self._seen) and len(path.returns) < _DEEPEST:
@@ -132,7 +132,7 @@ class _Search:
             machine.skip_call(Value(1))  # A tracer's hook, which declines.
             self._waiting.append(_Path(instruction.following, path.returns, machine))
         else:
-            machine.has_acted |= _acts(symbol, passed)
+            machine.has_acted |= _acts(symbol, given)
             machine.skip_call(self._result(symbol, passed[0]))
             if is_call:
                 self._waiting.append(_Path(instruction.following, path.returns, machine))

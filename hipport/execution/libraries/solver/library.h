@@ -28,6 +28,7 @@ inline SOLVER(Status_t) status_of(Refusal refusal) {
 #ifdef HIPPORT_CUDA
   not_served("with an invalid argument, whose number cuSOLVER puts in `info` and hipSOLVER does not");
 #else
+  if (refusal == Refusal::not_supported) return HIPSOLVER_STATUS_NOT_SUPPORTED;
   return refusal == Refusal::invalid_enum ? HIPSOLVER_STATUS_INVALID_ENUM : HIPSOLVER_STATUS_INVALID_VALUE;
 #endif
 }
