@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from hipport.porter.sources import Ported
-from hipport.rules import brace_initialiser, vector_operator
+from hipport.rules import brace_initialiser, torch_warp, vector_operator
 from hipport.rules.analysis.namespaces import brought_in
+from hipport.rules.analysis.pytorch import meets_torch
 from hipport.rules.analysis.references import meets_clang
 from hipport.rules.analysis.types import WIDTHS
 from hipport.rules.analysis.vector_types import vector_names
@@ -35,6 +36,7 @@ class Family(NamedTuple):
     awaits_macros: bool = False
     """Something under an `#if` is reported, which the macros of its includers may turn off."""
     meets_clang: bool = False
+    awaits_torch: bool = False
 
 
 def family_of(unit: Unit, port: Ported) -> Family:
@@ -42,7 +44,7 @@ def family_of(unit: Unit, port: Ported) -> Family:
     if not is_header and not unit.project_includes:
         return Family()
     additions = unit.analysis(brought_in)
-    throughout = Inherited(vectors=vector_names(unit), meets_clang=meets_clang(unit))
+    throughout = Inherited(vectors=vector_names(unit), meets_clang=meets_clang(unit), meets_torch=meets_torch(unit))
     if any(throughout):
         additions = [(0, throughout), *additions]
     steps: list[tuple[int, str | int]] = [(start, index) for index, (start, _) in enumerate(additions)]
@@ -54,6 +56,7 @@ def family_of(unit: Unit, port: Ported) -> Family:
         is_header and (brace_initialiser.awaits_vectors(unit) or vector_operator.awaits_vectors(unit)),
         is_header and any(offset in unit.code.conditional_spans for offset in complaints),
         throughout.meets_clang,
+        is_header and torch_warp.awaits_torch(unit),
     )
 
 
@@ -72,6 +75,7 @@ def heirs(families: Mapping[str, Family], unit_of: Callable[[str], Unit]) -> Ite
     for name in sorted(included_by):
         family, given = families[name], inherited[name]
         is_asked = family.awaits_macros or (family.awaits_vectors and given.vectors)
+        is_asked = is_asked or (family.awaits_torch and given.meets_torch)
         is_asked = is_asked or (given.meets_clang and not family.meets_clang and depends_on_order(unit_of(name)))
         if is_asked or given.opened or given.aliases or not given.vectors <= WIDTHS.keys():
             unit = unit_of(name)

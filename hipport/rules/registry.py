@@ -12,6 +12,7 @@ _MODULES = (
     "register_keyword",
     "literal_suffix",
     "torch_min_max",
+    "torch_warp",
     "device_address",
     "brace_initialiser",
     "argument_order",

@@ -20,20 +20,17 @@ PyTorch to translate.
 
 from collections.abc import Iterator
 
+from hipport.rules.analysis.pytorch import includes_torch
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    if unit.is_cuda_file and unit.visible.any(_includes_torch):
+    if unit.is_cuda_file and unit.visible.any(includes_torch):
         for call in unit.code.find(rb"(?:(?<![\w>])::|(?<![\w:]))std::(?:min|max)(?=\()"):
             edits = unit.insert(call.start(), "("), unit.insert(call.end(), ")")
             yield unit.ported(call.start(), "PyTorch's own translation would turn this into HIP's function", *edits)
-
-
-def _includes_torch(unit: Unit) -> bool:
-    return any(include.path.startswith(("torch/", "ATen/", "c10/")) for include in unit.code.includes)
 
 
 RULE = Rule("torch-min-max", check, __doc__, (b"min", b"max"))

@@ -50,6 +50,7 @@ class Inherited(NamedTuple):
     """The vector types that are in use, under CUDA's names and the project's."""
     meets_clang: bool = False
     """hipcc compiles the file's host code."""
+    meets_torch: bool = False
 
     def joined(self, other: "Inherited") -> "Inherited":
         return Inherited(*map(or_, self, other))

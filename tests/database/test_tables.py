@@ -11,6 +11,7 @@ from tools.derive_mappings.coverage import PAGE, current_page
 from tools.derive_mappings.crosscheck import ported_only_by_hipify
 from tools.derive_mappings.deriving import owner
 from tools.derive_mappings.headers import read_cuda, read_hip
+from tools.derive_mappings.stubs.marking import reviews
 
 KINDS = {"function", "type", "constant", "macro", "variable", "namespace", "member", "header", "family"}
 
@@ -87,7 +88,9 @@ def test_a_name_that_could_be_the_users_own_is_not_blocked(name):
 def test_each_name_that_only_hipify_ports_is_blocked_on_purpose(rows, rocm, hip):
     only_theirs = ported_only_by_hipify(rocm.tool("hipify-perl"), rows, hip)
     assert "cudaDevAttrMaxSurface2DHeight" in only_theirs
-    assert [row.cuda for row in rows if row.cuda in only_theirs and row.origin != "curated"] == []
+    reviewed = {review.note for review in reviews()}
+    unexplained = (row for row in rows if row.origin != "curated" and row.note not in reviewed)
+    assert [row.cuda for row in unexplained if row.cuda in only_theirs] == []
 
 
 def test_the_coverage_table_is_current():

@@ -5,6 +5,8 @@ import pytest
 from hipport.toolchain.libclang import parse
 from tools.derive_mappings.declarations import read_api
 from tools.derive_mappings.deriving import derive_tables
+from tools.derive_mappings.stubs.marking import Stubs
+from tools.derive_mappings.stubs.paths import Outcome
 from tools.derive_mappings.table import Row, read_rows, write_rows
 
 CUDA = """
@@ -27,6 +29,10 @@ int ncclCommSplit();
 int cudaStreamGetId();
 int cudaThreadExit();
 int cudaFree(const void* pointer);
+int cudaDeviceReset();
+int cudaEventQuery();
+int cuInit();
+int cusolverRfBatchSolve();
 """
 HIP = """
 enum { HIP_SUCCESS };
@@ -40,9 +46,15 @@ int hipMemset(void* pointer);
 int hipMemcpy(int columns, int rows);
 int hipGraphCreate(int flags);
 int hipMemAdvise(int device);
+int hipDeviceReset();
+int hipEventQuery();
+int hipInit();
+int hipsolverRfBatchSolve();
 """
 ONLY_6 = "int hipThreadExit(); int hipFree(const void* pointer);"
 ONLY_7 = "int hipStreamGetId(); int hipFree(void* pointer);"
+IN_BOTH = {"hipEventQuery": Outcome.IDLE, "hipInit": Outcome.IDLE, "hipsolverRfBatchSolve": Outcome.FAILS}
+STUBS = Stubs({6: {**IN_BOTH, "hipDeviceReset": Outcome.FAILS}, 7: IN_BOTH})
 CURATED = Row("cuMemAlloc", "hipport::memAlloc", "function", "note", "driver.h", "curated", "is kept")
 
 
@@ -59,7 +71,7 @@ def rows(tmp_path_factory):
         12: api(CUDA + "int cudaMemAdvise(int device);", folder),
         13: api(CUDA + "int cudaMemAdvise(int device, int flags);", folder),
     }
-    derive_tables(folder, generations, {6: api(HIP + ONLY_6, folder), 7: api(HIP + ONLY_7, folder)})
+    derive_tables(folder, generations, {6: api(HIP + ONLY_6, folder), 7: api(HIP + ONLY_7, folder)}, STUBS)
     return {row.cuda: row for path in folder.glob("*.tsv") for row in read_rows(path)}
 
 
@@ -69,6 +81,7 @@ def rows(tmp_path_factory):
         ("cublasSscal", "hipblasSscal"),
         ("cublasSscal_v2", "hipblasSscal"),
         ("cuStreamQuery", "hipStreamQuery"),
+        ("cuInit", "hipInit"),
         ("CUstream", "hipStream_t"),
         ("CUstream_st", "ihipStream_t"),
         ("CUresult", "hipError_t"),
@@ -90,6 +103,9 @@ def test_a_name_becomes_the_hip_name_of_the_same_thing(rows, cuda, hip):
         ("cudaStreamGetId", "warning", "needs ROCm 7.2 and does not compile with 6.4"),
         ("cudaThreadExit", "warning", "needs ROCm 6.4 and does not compile with 7.2"),
         ("cudaFree", "warning", "on ROCm 7 takes void const*"),
+        ("cudaDeviceReset", "warning", "on ROCm 6.4 is always refused"),
+        ("cudaEventQuery", "warning", "succeeds and does nothing"),
+        ("cusolverRfBatchSolve", "blocked", "refactor and solve each matrix"),
         ("cublasOperation_t", "ok", "other values"),
         ("cufftHandle", "ok", "a pointer in HIP"),
         ("cudaOccupancyMaxActiveClusters", "blocked", "thread block clusters"),

@@ -96,7 +96,7 @@ def _value_of(unit: Unit, name: bytes, offset: int, depth: int) -> int | None:
         return size_of(unit, name[len(b"sizeof(") : -1], offset)
     definition = (meaning(unit, name, offset) or _only_value(unit, name, offset)) if depth < _DEEPEST else None
     if definition is None:
-        return 32 if name == b"warpSize" else None
+        return 32 if name in (b"warpSize", b"C10_WARP_SIZE") else None
     return constant(unit, definition, offset, depth + 1)
 
 

@@ -76,6 +76,11 @@ _VOTES = _words(
     b"ballot any all uni match_any match_all activemask syncwarp "
     b"reduce_add reduce_min reduce_max reduce_and reduce_or reduce_xor"
 )
+# Before the port and after it.
+_OF_PYTORCH = (
+    rb"(?P<shuffle>WARP_SHFL(?:_UP|_DOWN|_XOR)?|__torchWarpShfl\w*)|WARP_BALLOT|__torchWarpBallot|"
+    rb"(?:__torch)?(?:Warp|Block)Reduce(?:Sum|Max)"
+)
 _GROUP_OPERATIONS = _words(b"reduce inclusive_scan exclusive_scan")
 _GROUPS = {b"this_thread_block": b"thread_block", b"this_grid": b"grid_group", b"coalesced_threads": b"coalesced_group"}
 _TILE = b"thread_block_tile"
@@ -194,6 +199,8 @@ def _synchronising(reader: Reader, node: "Node", name: bytes, values: list[Term]
         return terms.number(0, BOOL)
     if name in (b"__lane_id", b"LaneId", b"__laneid"):
         return lane(reader)
+    if torch := pattern_for(_OF_PYTORCH).fullmatch(name):
+        return _of_pytorch(reader, node, name.lower().replace(b"_", b""), values[: 3 if torch["shuffle"] else 1])
     operation = name[2:].removesuffix(b"_sync")
     if name.startswith(b"__") and (operation in _SHUFFLES or operation in _VOTES):
         has_mask = name.endswith(b"_sync") or (operation == b"syncwarp" and values)
@@ -202,6 +209,14 @@ def _synchronising(reader: Reader, node: "Node", name: bytes, values: list[Term]
         )
         return _across_lanes(reader, node, operation, mask, values)
     return None
+
+
+def _of_pytorch(reader: Reader, node: "Node", spelling: bytes, values: list[Term]) -> Term:
+    """Its reductions leave the result in the first lane, as shuffles down do."""
+    operations = (each for each in (b"shfl_up", b"shfl_xor", b"shfl", b"ballot") if spelling.endswith(each.replace(b"_", b"")))
+    if b"block" in spelling:
+        reader.add(Does.BARRIER, node)
+    return _across_lanes(reader, node, next(operations, b"shfl_down"), None, values)
 
 
 def lane(reader: Reader, width: int = 32) -> Term:

@@ -19,7 +19,7 @@ _INDEXES = {b"blockIdx": made_of.BLOCK, b"blockDim": made_of.INPUT, b"gridDim": 
 _AXES = {b"y": made_of.ROW, b"z": made_of.ROW | made_of.LAYER}
 _INFINITY = float("inf")
 _NUMBERS: dict[bytes, tuple[float, Type]] = {
-    **dict.fromkeys((b"warpSize", b"warp_size", b"CUB_PTX_WARP_THREADS"), (32, INT)),
+    **dict.fromkeys((b"warpSize", b"warp_size", b"CUB_PTX_WARP_THREADS", b"C10_WARP_SIZE"), (32, INT)),
     **dict.fromkeys((b"INFINITY", b"HUGE_VALF", b"CUDART_INF_F", b"NAN", b"CUDART_NAN_F"), (_INFINITY, FLOAT)),
     **dict.fromkeys((b"HUGE_VAL", b"CUDART_INF", b"CUDART_NAN"), (_INFINITY, DOUBLE)),
     **dict.fromkeys((b"FLT_MAX", b"CUDART_MAX_NORMAL_F"), (3.4028234e38, FLOAT)),

@@ -1,0 +1,27 @@
+"""Whether a source belongs to a PyTorch extension, and which of its names are PyTorch's."""
+
+from hipport.rules.analysis.branches import with_includers
+from hipport.rules.analysis.declarations import declaration_at
+from hipport.rules.unit import Unit
+
+_FOLDERS = ("torch/", "ATen/", "c10/", "THC/")
+
+
+def includes_torch(unit: Unit) -> bool:
+    return any(include.path.startswith(_FOLDERS) for include in unit.code.includes)
+
+
+def meets_torch(unit: Unit) -> bool:
+    """A header may count on the files that include it to bring PyTorch's in."""
+    return unit.context.inherited.meets_torch or unit.visible.any(includes_torch)
+
+
+def is_projects_own(unit: Unit, name: bytes) -> bool:
+    """Whether the project has a function, macro or class of the name, as those that copied PyTorch's helpers do."""
+    sources = (header for source in unit.analysis(with_includers) for header in source.visible.in_any_order())
+    return any(name in source.code.words and source.analysis_of(_defines, name) for source in sources)
+
+
+def _defines(unit: Unit, name: bytes) -> bool:
+    declared = ((token, declaration_at(unit, token)) for token in unit.code.occurrences(name))
+    return any(each and (each.defines or unit.code.after(token.end).text == b"(") for token, each in declared)

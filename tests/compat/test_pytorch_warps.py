@@ -1,0 +1,58 @@
+"""PyTorch's warp size and warp helpers, after the port."""
+
+import subprocess
+
+import pytest
+from support import FIXTURES, hipport, write_files
+
+TORCH = "#include <torch/extension.h>\n"
+
+
+@pytest.mark.parametrize("where", ["cpu:gfx942", "cpu:gfx1100"])
+def test_the_helpers_compute_what_pytorch_s_do_with_cuda(rocm, where):
+    done = hipport("run", FIXTURES / "warps" / "pytorch.cu", "--on", where)
+    assert done.stdout.splitlines() == ["threads 96", *["wrong 0"] * 6], done.stderr
+
+
+def test_the_properties_are_a_copy_with_32_lanes(tmp_path):
+    source = """
+        #include <cstdio>
+        struct Properties { int warpSize, units; } devices[2] = {{64, 304}, {64, 104}};
+        namespace at::cuda { Properties* getDeviceProperties(int device) { return &devices[device]; } }
+        int main() {
+          auto* first = at::cuda::getDeviceProperties(0);
+          Properties second = *at::cuda::getDeviceProperties(1);
+          printf("%d %d %d %d %d", first->warpSize, first->units, second.warpSize, second.units, devices[0].warpSize);
+        }
+    """
+    write_files(tmp_path, {"in/host.cpp": source})
+    assert hipport("port", tmp_path / "in", "-o", tmp_path / "out").returncode == 0
+    subprocess.run(["g++", "-std=c++17", "host.cpp", "-o", "host"], cwd=tmp_path / "out", check=True)
+    assert subprocess.check_output([tmp_path / "out" / "host"], text=True) == "32 304 32 104 64"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for (int step = LANES / 2; step; step /= 2) v += WARP_SHFL_XOR(v, step);",
+        "v = at::native::cuda_utils::WarpReduceSum(v); if (threadIdx.x % LANES) return;",
+    ],
+)
+def test_a_project_s_own_64_beside_a_ported_helper_is_reported(body):
+    widths = "#ifdef USE_ROCM\n#define LANES 64\n#else\n#define LANES 32\n#endif\n"
+    kernel = f"__global__ void k(float* p) {{ float v = p[threadIdx.x]; {body} p[blockIdx.x] = v; }}\n"
+    assert "[wavefront-width]" in hipport(stdin=TORCH + widths + kernel).stderr
+
+
+def test_a_header_follows_the_file_that_includes_pytorch(tmp_path):
+    header = "__device__ float pair(float v) { return v + WARP_SHFL_XOR(v, 1); }\n"
+    write_files(tmp_path, {"in/pair.cuh": header, "in/main.cu": TORCH + '#include "pair.cuh"\n'})
+    hipport("port", tmp_path / "in", "-o", tmp_path / "out")
+    assert "hipport::torchWarpShflXor(v, 1)" in (tmp_path / "out" / "pair.cuh").read_text()
+
+
+def test_the_same_names_stay_without_pytorch():
+    source = "__device__ int f(int v) { return WARP_SHFL(v, getLaneId()) + warp_size() + num_threads(); }\n"
+    ported = hipport(stdin=source)
+    assert source in ported.stdout
+    assert not ported.stderr
