@@ -19,7 +19,7 @@ LIBRARY = """
 extern "C" {
 typedef enum { kPlain, kFast, kExotic, kSilent, kA, kB, kC } Mode;
 int roc_run(void* handle, int mode);
-int log_level;
+__attribute__((visibility("hidden"))) int log_level;
 int printf(const char*, ...);
 
 int refuses(void* handle) { return handle ? 7 : 1; }
@@ -49,7 +49,7 @@ int other_mode(Mode mode, void* handle) { return mode == kC ? roc_run(handle, 1)
 @pytest.mark.parametrize("level", ["-O1", "-O2"])
 def test_the_search_tells_stubs_from_work(level, tmp_path):
     source, library = tmp_path / "small.cpp", tmp_path / "libsmall.so"
-    source.write_text(LIBRARY.replace("int log_level;", "__attribute__((visibility(\"hidden\"))) int log_level;"))
+    source.write_text(LIBRARY)
     subprocess.run(["g++", level, "-shared", "-fPIC", "-s", source, "-o", library], check=True)
     assert find_stubs([library], read_api(parse(source, ["-x", "c++"]), [tmp_path])) == {
         "refuses": Outcome.FAILS,

@@ -179,7 +179,7 @@ class Machine:
             self.registers["rbp"] = self.pop()
         elif operation == "lea" and isinstance(operands[1], Memory):
             self.write(operands[0], self._address(operands[1]))
-        elif operation in _COPIES or operation.startswith("cmov"):
+        elif operation in _COPIES:
             self._copy(operation, *operands)
         elif operation in ("cmp", "test", "bt", *_ARITHMETIC):
             self._compute(operation, *operands)
@@ -189,14 +189,19 @@ class Machine:
             changed = _unknown_from([self.registers.get("rax", UNKNOWN), *map(self.read, operands)])
             self.registers["rax"] = self.registers["rdx"] = changed
             self._compared = None
-        elif operation.startswith("set"):
-            holds = self.holds(operation[3:])
-            self.write(operands[0], UNKNOWN if holds is None else Value(int(holds)))
         elif operands and not operation.startswith("nop") and not isinstance(operands[0], int):
             sources = operands[1:] if operation.startswith(("mov", "cvt")) else operands
             is_cleared = "xor" in operation and operands[0] == operands[1]
             self.write(operands[0], UNKNOWN if is_cleared else _unknown_from(map(self.read, sources)))
             self._compared = self._compared if operation.startswith(_KEEP_FLAGS) else None
+
+    def select(self, instruction: Instruction, holds: bool) -> None:
+        """An instruction that chooses a value without a jump."""
+        operation, target = instruction.operation, instruction.operands[0]
+        if not operation.startswith("cmov"):
+            self.write(target, Value(-holds if operation == "sbb" else int(holds)))
+        elif holds:
+            self._copy(operation, *instruction.operands)
 
     def _copy(self, operation: str, target: Operand, source: Operand) -> None:
         value = self.read(source)

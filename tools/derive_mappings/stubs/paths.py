@@ -39,6 +39,13 @@ def outcome(binary: Binary, name: str, count: int, probe: tuple[int, int] | None
     return _Search(binary).run(_Path(binary.exports[name], (), Machine(binary, arguments)))
 
 
+def _condition(instruction: Instruction) -> str:
+    if instruction.operation == "sbb" and len(set(instruction.operands)) == 1:
+        return "b"  # It spreads the carry over the register.
+    conditional = re.fullmatch(r"(?:j|cmov|set)(\w+)", instruction.operation)
+    return conditional[1] if conditional else ""
+
+
 def _acts(symbol: str, given: list[bool]) -> bool:
     """Whether a call that is not followed may do work for the caller. Most of the C library's are bookkeeping."""
     if not symbol:
@@ -75,8 +82,8 @@ class _Search:
             self._return(path)
         elif instruction.operation in ("call", "jmp"):
             self._transfer(path, instruction)
-        elif instruction.operation.startswith(("j", "cmov")):
-            self._choose(path, instruction)
+        elif condition := _condition(instruction):
+            self._choose(path, instruction, condition)
         elif instruction.operation != "ud2":
             machine.execute(instruction)
             self._waiting.append(_Path(instruction.following, path.returns, machine))
@@ -94,16 +101,16 @@ class _Search:
         elif status.number == 0:
             self._endings.add(Outcome.WORKS if machine.has_acted or machine.has_prepared else Outcome.IDLE)
 
-    def _choose(self, path: _Path, instruction: Instruction) -> None:
+    def _choose(self, path: _Path, instruction: Instruction, condition: str) -> None:
         is_jump = instruction.operation.startswith("j")
-        holds = path.machine.holds(instruction.operation[1 if is_jump else 4 :])
+        holds = path.machine.holds(condition)
         is_loop = is_jump and isinstance(instruction.operands[0], int) and instruction.operands[0] < path.address
         if (holds is None or is_loop) and not self._is_new(path, holds):
             return
         for is_taken in (True, False) if holds is None else (holds,):
             machine = path.machine.fork() if holds is None and is_taken else path.machine
-            if is_taken and not is_jump:
-                machine.execute(instruction)
+            if not is_jump:
+                machine.select(instruction, is_taken)
             target = instruction.operands[0] if is_taken and is_jump else instruction.following
             assert isinstance(target, int)
             self._waiting.append(_Path(target, path.returns, machine))
