@@ -41,6 +41,7 @@ _MODULES = (
     "own_hip_conflict",
     "dynamic_parallelism",
     "texture_target",
+    "texture_field",
     "shared_memory_limit",
     "device_size_assumption",
     "compute_capability",

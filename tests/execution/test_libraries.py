@@ -158,6 +158,7 @@ def differences(is_amd):
     return {
         "r2c_input": np.full(15, np.nan) if is_amd else r(15),
         "one_layout": not is_amd,
+        "algorithm": not is_amd,
         "half_output": not is_amd,
     }
 

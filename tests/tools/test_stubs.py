@@ -71,7 +71,9 @@ def test_every_stub_of_the_installed_release_is_reviewed_and_no_row_calls_it_ok(
     assert [row.cuda for row in rows if row.status == "ok" and stubs.review(row.hip).status != "works"] == []
 
 
-@pytest.mark.parametrize("review", [each for each in reviews() if each.status != "works"], ids=lambda each: each.targets)
+@pytest.mark.parametrize(
+    "review", [each for each in reviews() if each.status != "works"], ids=lambda each: each.targets
+)
 def test_a_reviewed_stub_keeps_its_finding(review):
     rows = [row for path in mappings_dir().glob("*.tsv") for row in read_rows(path)]
     assert [row.cuda for row in rows if row.status == "ok" and re.fullmatch(review.targets, row.hip)] == []

@@ -213,7 +213,9 @@ def _synchronising(reader: Reader, node: "Node", name: bytes, values: list[Term]
 
 def _of_pytorch(reader: Reader, node: "Node", spelling: bytes, values: list[Term]) -> Term:
     """Its reductions leave the result in the first lane, as shuffles down do."""
-    operations = (each for each in (b"shfl_up", b"shfl_xor", b"shfl", b"ballot") if spelling.endswith(each.replace(b"_", b"")))
+    operations = (
+        each for each in (b"shfl_up", b"shfl_xor", b"shfl", b"ballot") if spelling.endswith(each.replace(b"_", b""))
+    )
     if b"block" in spelling:
         reader.add(Does.BARRIER, node)
     return _across_lanes(reader, node, next(operations, b"shfl_down"), None, values)
