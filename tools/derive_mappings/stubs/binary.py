@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Binary:
     def __init__(self, path: Path) -> None:
         listing = output_of(["objdump", "--disassemble", "--no-show-raw-insn", "-Mintel", "--wide", path])
         lines = [(int(address, 16), text) for address, text in re.findall(r"(?m)^ *(\w+):\t(.*)", listing)]
-        self._lines = {address: (text, after) for (address, text), (after, _) in zip(lines, lines[1:], strict=False)}
+        self._lines = {address: (text, after) for (address, text), (after, _) in pairwise(lines)}
         symbols = re.findall(r"(?m)^(\w+) [TW] (\w+)", output_of(["nm", "--dynamic", "--defined-only", path]))
         self.exports = {name: int(address, 16) for address, name in symbols}
         headers = output_of(["readelf", "--segments", "--relocs", "--wide", path])
