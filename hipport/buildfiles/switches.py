@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hipport.buildfiles import kinds
+from hipport.buildfiles.both import added_by_guards
 from hipport.buildfiles.changes import Word
+from hipport.buildfiles.guards import edited
 from hipport.buildfiles.make.syntax import LOGICAL_LINE, assignment
 from hipport.syntax.guards import MOST_GUARDS
 
@@ -37,6 +39,9 @@ class BuildFile(NamedTuple):
 
 def read_build_file(path: str, text: str) -> BuildFile:
     found = BuildFile([], set(), set())
+    # The switch of a port for both vendors is no option of the project's. Offsets stay as they are.
+    blanks = (Word(*span, re.sub(r"[^\r\n]", " ", text[slice(*span)])) for span in added_by_guards(path, text))
+    text = edited(text, (0, len(text)), blanks)
     found.statements.extend(_cmake(text, found) if kinds.is_cmake(path) else _make(text, found))
     return found
 

@@ -7,6 +7,7 @@ from hipport.buildfiles.both import added_by_guards, maintainers_guards, with_sw
 from hipport.buildfiles.context import BuildContext, PortedCode
 from hipport.buildfiles.dispatch import check_build_file
 from hipport.buildfiles.switch_name import switch_of
+from hipport.compat.headers import CUDA_FOLDER
 from hipport.porter.comments import Steering, read_steering
 from hipport.porter.overlaps import settled
 from hipport.porter.sources import Ported, port_source, shown
@@ -31,7 +32,11 @@ def port_build_file(source: Source, context: BuildContext) -> Ported:
 
 def _for_amd(source: Source, context: BuildContext) -> tuple[bytes, list[Finding], set[str]]:
     findings = _findings(source, context)
-    return apply_edits(source.data, (edit for item in findings for edit in item.edits)), findings, _needs(findings)
+    data, needs = apply_edits(source.data, (edit for item in findings for edit in item.edits)), _needs(findings)
+    if f"{CUDA_FOLDER}/cuda_runtime.h" in context.files:  # What the maintainer has settled by hand is not news.
+        theirs = maintainers_guards(source.path, source.data.decode("latin-1"), switch_of(context))
+        findings = [item for item in findings if item.offset not in theirs]
+    return data, findings, needs
 
 
 def _for_both(source: Source, context: BuildContext) -> tuple[bytes, list[Finding], set[str]]:

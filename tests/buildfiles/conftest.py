@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import pytest
 
-from hipport.buildfiles.dispatch import BuildContext, check_build_file
+from hipport.buildfiles.dispatch import BuildContext, check_build_file, is_build_file
+from hipport.compat.headers import FOLDER, helper_text, is_helper_file
+from hipport.porter.build_files import port_build_file
 from hipport.porter.overlaps import settled
 from hipport.settings import Settings
 from hipport.text.edits import apply_edits
@@ -54,3 +56,43 @@ def _port(name, content, others=None, *, settings=Settings(), again=True):  # no
 def port():
     """Ports one file among others, and checks that a second port changes nothing."""
     return _port
+
+
+def _port_all(files, *, both):
+    context = BuildContext(Settings(both=both), Path(), frozenset(files), read=lambda path: Source(path, files[path]))
+    return {path: port_build_file(context.read(path), context) for path in files if is_build_file(path)}
+
+
+class Ports(NamedTuple):
+    """One project three times, each as {path: bytes} with its helpers."""
+
+    original: dict
+    plain: dict
+    both: dict
+    findings: list
+    """Those of the port for both vendors."""
+
+
+def _with_helpers(files, results):
+    helpers = {f"{FOLDER}/{name}": helper_text(name) for result in results.values() for name in result.helpers}
+    return files | helpers | {path: result.data for path, result in results.items()}
+
+
+def _ports(files):
+    if isinstance(files, Path):
+        files = {path.relative_to(files).as_posix(): path.read_bytes() for path in files.rglob("*") if path.is_file()}
+    files = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+    files = {path: data for path, data in files.items() if not is_helper_file(path)}
+    plain, both = _port_all(files, both=False), _port_all(files, both=True)
+    switched = files | {path: result.data for path, result in both.items()}
+    for first, is_for_both in ((plain, False), (both, True)):
+        for path, again in _port_all(switched, both=is_for_both).items():
+            assert again.data == first[path].data
+    findings = [finding for result in both.values() for finding in result.findings]
+    return Ports(files, _with_helpers(files, plain), _with_helpers(files, both), findings)
+
+
+@pytest.fixture(scope="session")
+def ports():
+    """Ports a folder or some files both ways, and checks that the switch makes no difference to a later port."""
+    return _ports

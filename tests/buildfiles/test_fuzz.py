@@ -7,6 +7,7 @@ import re
 import pytest
 from support import FIXTURES
 
+from hipport.buildfiles.both import unguarded
 from hipport.errors import HipportError
 
 ROUNDS = int(os.environ.get("HIPPORT_FUZZ_ROUNDS", "300"))
@@ -36,6 +37,11 @@ def mutated(text, generator):
     return "".join(tokens)
 
 
+def shuffled(text, generator):
+    lines = re.findall(r"(?:.*[\\(]\n|.*\n(?=  ))*.*\n", text)
+    return "".join(generator.choices(lines, k=len(lines)))
+
+
 @pytest.mark.parametrize("name", SEEDS)
 def test_damaged_files_give_findings_inside_the_file_or_a_clear_refusal(port, name):
     for seed in range(ROUNDS):
@@ -54,6 +60,15 @@ def test_damaged_files_give_findings_inside_the_file_or_a_clear_refusal(port, na
 def test_shuffled_lines_port_once(port, name):
     for seed in range(ROUNDS // 10):
         generator = random.Random(seed)
-        lines = re.findall(r"(?:.*[\\(]\n|.*\n(?=  ))*.*\n", generator.choice(SEEDS[name]))
-        result = port(name, "".join(generator.choices(lines, k=len(lines))))
+        result = port(name, shuffled(generator.choice(SEEDS[name]), generator))
         assert "-gencode" not in result.text or result.caveats, seed
+
+
+@pytest.mark.parametrize("name", SEEDS)
+def test_a_switch_keeps_nvidias_text_in_damaged_and_shuffled_files(ports, name):
+    for seed in range(ROUNDS // 5):
+        generator = random.Random(seed)
+        text = generator.choice(SEEDS[name])
+        text = shuffled(text, generator) if seed % 2 else mutated(text, generator)
+        project = ports({name: text, "host.c": ""})
+        assert unguarded(name, project.both[name].decode()) == text, seed

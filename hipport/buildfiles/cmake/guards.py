@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from hipport.buildfiles.changes import Word
-from hipport.buildfiles.cmake.syntax import Command, parse
+from hipport.buildfiles.cmake.syntax import Command, above_comments, parse
 from hipport.buildfiles.guards import (
     MOST_SHARED_LINES,
     TRAILING_MARK,
@@ -23,6 +23,7 @@ from hipport.buildfiles.guards import (
     mark_after,
     newline_of,
     whole_lines,
+    without,
 )
 from hipport.buildfiles.kinds import is_cmake_template
 from hipport.syntax.lexer import Span
@@ -32,7 +33,8 @@ _CONDITIONS = ("if", "elseif", "else", "endif", "while", "endwhile")
 _STRUCTURE = {*_CONDITIONS, *_BLOCKS, *(f"end{name}" for name in _BLOCKS)}
 # A make or a pip that starts CMake passes the switch on in the environment.
 _OPTION = 'option({0} "Build for AMD GPUs, with ROCm" $ENV{{{0}}})'
-_EITHER = r"(?s)\((@?\w+@?) AND .*?\) OR \(NOT \1 AND (.*)\)"
+_TEST = r'(\w+|"@\w+@")'
+_EITHER = rf"(?s)\({_TEST} AND .*?\) OR \(NOT \1 AND (.*)\)"
 _ADDS_NOTHING = r'\s*(?i:string\(APPEND \w+ " *"\)|list\(APPEND \w+\s*\))\s*(?:#.*\s*)?'
 
 
@@ -62,20 +64,30 @@ def _inside(text: str, command: Command) -> Span:
 
 def added(text: str) -> Iterator[Span]:
     commands = _commands(text)
+    spans = [*_added_around(text, commands), *_added_within(text, commands)]
+    yield from spans
+    # A guard that the maintainer has taken over still needs its option.
+    rest = [each for each in _commands(without(text, spans)) if each.name in _CONDITIONS]
+    for command in (each for each in commands if each.name == "option" and mark_after(text, each.end)):
+        if not any(value in each.values for value in command.values[:1] for each in rest):
+            yield _lines(text, command)
+
+
+def _added_around(text: str, commands: Sequence[Command]) -> Iterator[Span]:
     for parts in _blocks(commands):
-        test = re.fullmatch(r"(NOT )?@?\w+@?", text[slice(*_inside(text, parts[0]))])
+        test = re.fullmatch(f"(NOT )?{_TEST}", text[slice(*_inside(text, parts[0]))])
         names = [part.name for part in parts]
         is_plain = test and names in (["if", "endif"], [] if test[1] else ["if", "else", "endif"])
         if test and is_plain and mark_after(text, parts[0].end):
             yield from added_by_conditional(text, [_lines(text, part) for part in parts], is_negated=bool(test[1]))
-    for command in commands:
-        if mark := mark_after(text, command.end):
-            start, end = _inside(text, command)
-            if command.name == "option":
-                yield _lines(text, command)
-            elif command.name in _CONDITIONS and (either := re.compile(_EITHER).fullmatch(text, start, end)):
-                is_wrapped = either[2][:1] + either[2][-1:] == "()" and is_balanced(either[2][1:-1])
-                yield from ((start, either.start(2) + is_wrapped), (either.end(2) - is_wrapped, end), mark)
+
+
+def _added_within(text: str, commands: Sequence[Command]) -> Iterator[Span]:
+    for command in (each for each in commands if each.name in _CONDITIONS):
+        start, end = _inside(text, command)
+        if (either := re.compile(_EITHER).fullmatch(text, start, end)) and (mark := mark_after(text, command.end)):
+            is_wrapped = either[2][:1] + either[2][-1:] == "()" and is_balanced(either[2][1:-1])
+            yield from ((start, either.start(2) + is_wrapped), (either.end(2) - is_wrapped, end), mark)
 
 
 def maintainers(text: str, switch: str) -> Iterator[Span]:
@@ -87,8 +99,8 @@ def maintainers(text: str, switch: str) -> Iterator[Span]:
 
 
 def guarded(path: str, text: str, edits: Sequence[Word], switch: str) -> Iterator[Word]:
-    # An installed file has to remember how the package was built.
-    test = f"@{switch}@" if is_cmake_template(path) else switch
+    # An installed file has to remember how the package was built. The quotes are for a switch that was never set.
+    test = f'"@{switch}@"' if is_cmake_template(path) else switch
     commands = _commands(text)
     starts = [command.head.start for command in commands]
     blocks = {part.head.start: parts for parts in _blocks(commands) for part in parts}
@@ -120,11 +132,18 @@ def guarded(path: str, text: str, edits: Sequence[Word], switch: str) -> Iterato
         if place:
             choices.append(_choice(text, place, edited(text, place, own)))
     spelling = Spelling(f"if({test})", f"if(NOT {test})", "else()", "endif()")
-    if test == switch and not any(command.name == "option" and command.values[:1] == [switch] for command in commands):
-        first = next((each.block_start for each in commands if each.end >= edits[0].start), len(text))
-        start = whole_lines(text, *[min(first, edits[0].start)] * 2)[0]
-        yield Word(start, start, _OPTION.format(switch) + TRAILING_MARK + newline_of(text))
+    if test == switch:
+        yield from _option(text, commands, edits[0].start, switch)
     yield from (conditional(text, choice, spelling) for choice in joined(text, choices, may_share))
+
+
+def _option(text: str, commands: Sequence[Command], first_edit: int, switch: str) -> Iterator[Word]:
+    """Each file declares it, since any may be read first, or by itself."""
+    block = next((each.block_start for each in commands if each.end > first_edit), first_edit)
+    start = first_edit if first_edit <= whole_lines(text, block, block)[0] else above_comments(text, block)
+    if not any(each.name == "option" and each.values[:1] == [switch] and each.end <= start for each in commands):
+        start = whole_lines(text, start, start)[0]
+        yield Word(start, start, _OPTION.format(switch) + TRAILING_MARK + newline_of(text))
 
 
 def _whole(text: str, parts: Sequence[Command]) -> Span:

@@ -1,12 +1,10 @@
 """The lines that give a ported CMake file the helpers' commands."""
 
-import re
-
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import replaced
 from hipport.buildfiles.cmake.commands import FIND_CUDA
 from hipport.buildfiles.cmake.probes import AS_HIP
-from hipport.buildfiles.cmake.syntax import Command
+from hipport.buildfiles.cmake.syntax import Command, above_comments
 from hipport.buildfiles.cmake.templates import FUNCTIONS, PREPARE
 from hipport.buildfiles.context import BuildContext, path_to_helpers
 from hipport.buildfiles.guards import newline_of
@@ -37,20 +35,7 @@ def preamble(path: str, text: str, user: Command, context: BuildContext, used: s
     if settings.both and not is_cmake_template(path):
         arguments += " CUDA_HEADERS"
         needs.append(PREINCLUDE)
-    start = _above_comments(text, user.block_start)
+    start = above_comments(text, user.block_start)
     message = f"this project now builds with ROCm, for CMAKE_HIP_ARCHITECTURES (by default {targets})"
     new = newline_of(text).join([*lines, f"hipport_use_rocm({arguments})", ""])
     return replaced(start, start, new, pages.COMPILER, message, routine=True)._replace(needs=tuple(needs))
-
-
-def _above_comments(text: str, offset: int) -> int:
-    """The start of the comment lines that lead up to a command, unless they open the file or a bracket."""
-    start = text.rfind("\n", 0, offset) + 1
-    if text[start:offset].strip():
-        return offset
-    while start:
-        above = text.rfind("\n", 0, start - 1) + 1
-        if not above or not re.fullmatch(r"#[^\[\]]*", text[above:start]):
-            break
-        start = above
-    return start

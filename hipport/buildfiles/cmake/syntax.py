@@ -47,6 +47,19 @@ def line_before(command: Command, call: str, text: str) -> str:
     return call + newline_of(text) + re.sub(r"\S.*", "", text[text.rfind("\n", 0, start) + 1 : start])
 
 
+def above_comments(text: str, offset: int) -> int:
+    """The start of the comment lines that lead up to a command, unless they open the file or a bracket."""
+    start = text.rfind("\n", 0, offset) + 1
+    if text[start:offset].strip():
+        return offset
+    while start:
+        above = text.rfind("\n", 0, start - 1) + 1
+        if not above or not re.fullmatch(r"#[^\[\]]*", text[above:start]):
+            break
+        start = above
+    return start
+
+
 def parse(text: str, *, is_template: bool = False) -> Script:
     # The grammar reads UTF-8. No byte beyond ASCII means anything to CMake, so a letter can stand in for each.
     data = re.sub(r"[^\x00-\x7f]", "x", text).encode()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hipport.buildfiles import pages
-from hipport.buildfiles.changes import replaced, written
+from hipport.buildfiles.changes import Word, caveat, replaced, written
 from hipport.buildfiles.context import BuildContext, path_to_helpers
 from hipport.buildfiles.guards import newline_of
 from hipport.buildfiles.host_thrust import HOST_THRUST, announcement, files_with_thrust
@@ -37,6 +37,9 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
             changes += recipes
     except (TooDeepError, RecursionError):
         raise HipportError(f"{path}: references are nested deeper than the limit of {MAX_NESTING}") from None
+    if context.settings.both and (foreign := _other_make(path, text)) and (missing or changes):
+        message = "only GNU make can read the switch for AMD, so this file is left as it is and builds for NVIDIA only"
+        return [caveat(foreign, pages.UNPORTED, message)]
     new = " ".join(map(written, changes))
     included = ("rocm.mk", "host.mk") if helps_host else ("rocm.mk",)
     needs = (*included, "launch.sh", *["host.sh"] * helps_host)
@@ -57,6 +60,13 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
         if helps_host:
             changes.append(announcement(changes[-1].offset, context))
     return changes
+
+
+def _other_make(path: str, text: str) -> Word | None:
+    """A sign that the file is for Microsoft's nmake or for BSD's make."""
+    if directive := re.search(r"(?im)^[!.][ \t]*(?:ifn?(?:def)?|include)\b", text):
+        return Word(*directive.span(), directive[0])
+    return Word(0, 0, "") if re.search(r"(?i)[._-](?:nmake|msvc|vc\d*)(?:\.mak)?$", path) else None
 
 
 def _for_host_compiler(statements: Sequence[Statement], variables: Variables, *, helps_host: bool) -> Iterator[Finding]:
