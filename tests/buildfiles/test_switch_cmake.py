@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from support import FIXTURES, write_files
 
-ADDED = r'-(?:isystem|include) "[^"]*/hipport_compat/cuda[^"]*"|--cuda-headers'
+ADDED = r'(?:-I"|"-I|-include ")[^"]*/hipport_compat/cuda[^"]*"|--cuda-headers'
 HEADERS = {"hipport_compat/cuda/cuda_runtime.h": ""}
 SCRIPTS = {
     "condition": 'if(NOT CMAKE_CUDA_FLAGS)\nelseif(CMAKE_CUDA_FLAGS STREQUAL "cuda")\n message(yes)\nendif()',
@@ -56,7 +56,7 @@ def test_a_project_in_every_style(rocm, nvcc, ports, tmp_path):
     assert {language for language, _, _ in flags} == {"CXX", "HIP"}
     for language, kind, words in flags:
         if kind == "INCLUDES":
-            assert words.index("hipport_compat/cuda") < words.index(f"{rocm.root}/include")
+            assert words.startswith(f'-I"{folder}/hipport_compat/cuda"')
         else:
             assert ("cuda/cuda_runtime.h" in words) == (language == "HIP")
 

@@ -23,8 +23,8 @@ import atexit, json
 made = []
 atexit.register(lambda: print(json.dumps([vars(each) for each in made])))
 class Extension:
-    def __init__(self, name, sources, extra_compile_args=(), **named):
-        vars(self).update(named, name=name, extra_compile_args=extra_compile_args)
+    def __init__(self, name, sources, extra_compile_args=(), include_dirs=(), **named):
+        vars(self).update(named, name=name, extra_compile_args=extra_compile_args, include_dirs=include_dirs)
         made.append(self)
 """,
 }
@@ -77,16 +77,18 @@ def test_the_build_of_pytorch_chooses(ports, name, tmp_path):
     [plain] = extensions(project.plain, tmp_path / "plain", HIP="6.4")
     given = plain["extra_compile_args"] or {"cxx": [], "nvcc": []}
     folder = tmp_path / "on/hipport_compat/cuda"
-    added = ["-D__HIP_PLATFORM_AMD__=1", f"-I{folder}"]
+    is_loaded = "load(" in SETUPS[name]
+    added = [f"-I{folder}"] * is_loaded + ["-D__HIP_PLATFORM_AMD__=1"]
     wanted = {"cxx": given["cxx"] + added, "nvcc": [*given["nvcc"], *added, "-include", f"{folder}/cuda_runtime.h"]}
-    assert extensions(project.both, tmp_path / "on", HIP="6.4") == [plain | {"extra_compile_args": wanted}]
+    changed = {"extra_compile_args": wanted, "include_dirs": [] if is_loaded else [str(folder)]}
+    assert extensions(project.both, tmp_path / "on", HIP="6.4") == [plain | changed]
 
 
 def test_without_pytorch_the_environment_chooses(ports, tmp_path):
     files = ports({"setup.py": 'import setuptools\nsetuptools.Extension("a", [], libraries=["cudart"])\n'}).both
-    assert extensions(files, tmp_path)[0] == {"name": "a", "libraries": ["cudart"], "extra_compile_args": []}
-    [on] = extensions(files, tmp_path, USE_HIP="1")
-    assert (on["libraries"], on["extra_compile_args"][1]) == (["amdhip64"], f"-I{tmp_path}/hipport_compat/cuda")
+    [off], [on] = extensions(files, tmp_path), extensions(files, tmp_path, USE_HIP="1")
+    assert (off["libraries"], off["include_dirs"]) == (["cudart"], [])
+    assert (on["libraries"], on["include_dirs"]) == (["amdhip64"], [f"{tmp_path}/hipport_compat/cuda"])
 
 
 def test_pyproject_cannot_hold_a_switch(ports):

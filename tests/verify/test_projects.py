@@ -57,6 +57,19 @@ def test_a_recording_is_replayed_by_the_binary_that_has_each_kernel(make_project
     assert [(kernel.launches, kernel.values) for kernel in verdict.places[0].kernels] == [(2, 64)]
 
 
+def test_a_tree_for_both_vendors_is_taken_as_it_is(rocm, nvcc, tmp_path, monkeypatch):
+    """Only the AMD side of a marked guard is wrong, and another port would have written it anew."""
+    source = SCALE.replace("*= 3", "*= FACTOR").replace("../input.txt", "input.txt")
+    makefile = "scale: scale.cu\n\tnvcc -lineinfo -DFACTOR=3 $< -o $@\n"
+    folder = write_files(tmp_path / "both", {"Makefile": makefile, "scale.cu": source, "input.txt": "2"})
+    assert hipport("port", folder, "--both", "--in-place").returncode == 0
+    (folder / "Makefile").write_text((folder / "Makefile").read_text().replace("FACTOR=3", "FACTOR=4", 1))
+    monkeypatch.setenv("USE_HIP", "1")
+    done = hipport("verify", folder, "--on", *ON)
+    assert done.returncode == 1, done.stderr
+    assert "scale.cu:3" in done.stdout
+
+
 def test_ctest_is_the_default_command(rocm, nvcc):
     done = hipport("verify", FIXTURES / "projects/cmake", "--on", *ON)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -140,7 +140,7 @@ for argument do
   previous=$argument
 done
 
-[ -n "$helpers" ] && set -- -include "$helpers/preinclude.inc" "$@" -I "$helpers/cuda"
+[ -n "$helpers" ] && set -- -include "$helpers/preinclude.inc" -I "$helpers/cuda" "$@"
 # hipcc forgets the GPU targets unless the last language named is HIP.
 case $languages in *' hip '*) set -- "$@" -x hip ;; esac
 # First on the line, libomp serves GCC's objects too. With two runtimes, each would see the other's threads as thread 0.

@@ -68,9 +68,10 @@ function(_hipport_finish_host target)
   endif()
 endfunction()
 
-# As with nvcc, the project's own folders come first, and every CUDA source begins with the runtime's header.
+# The folder comes first, since it also stands in front of other libraries' headers. As with nvcc, every
+# CUDA source begins with the runtime's header.
 function(_hipport_give_cuda_headers target folder)
-  target_include_directories(${target} SYSTEM BEFORE PRIVATE "${folder}")
+  target_include_directories(${target} BEFORE PRIVATE "${folder}")
   target_compile_options(${target} BEFORE PRIVATE
                          "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-include \"${folder}/cuda_runtime.h\">")
 endfunction()

@@ -46,7 +46,7 @@ def port_with_hipify(
     if mode == "only" and script is None:
         raise HipportError(f"hipify-perl was not found; install ROCm's hipify package, or run `{INSTALL_COMMAND}`")
     first = port_tree(path, settings, routine=routine, progress=progress)
-    if mode == "off":
+    if mode == "off" or settings.both:  # A later port could not repeat what hipify-perl adds to the headers.
         return first, []
     if script is None:
         return first, ["hipify-perl is not installed, so there was no second pass."]
