@@ -61,6 +61,16 @@ def test_a_project_in_every_style(rocm, nvcc, ports, tmp_path):
             assert ("cuda/cuda_runtime.h" in words) == (language == "HIP")
 
 
+@pytest.mark.parametrize("path", sorted(FIXTURES.rglob("CMakeLists.txt")), ids=lambda path: path.parent.name)
+def test_each_side_of_every_fixture_reads_as_it_should(ports, path):
+    """By their text, since four runs of CMake for each would take minutes."""
+    original, plain, both = (files[path.name].decode() for files in ports({path.name: path.read_bytes()})[:3])
+    both = re.sub(r"option\(USE_HIP .*\n", "", both)
+    guard = r"(?s) *if\(USE_HIP\)  # hipport: switch\n(.*?)(?: *else\(\)\n(.*?))? *endif\(\)\n"
+    assert re.sub(guard, r"\2", both) == original
+    assert re.sub(guard, r"\1", both).replace(" CUDA_HEADERS", "") == plain
+
+
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_edits_in_the_heads_of_blocks(ports, name, tmp_path):
     project = ports({"a.cmake": SCRIPTS[name]})
