@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from hipport.api.filtering import port_code
     from hipport.api.porting import as_patch, port, port_to_branch, write_copy, write_in_place
     from hipport.api.running import run
+    from hipport.api.testing import SelfTest, self_test
     from hipport.api.verifying import Recording, record, verify
+    from hipport.conformance.trials import PlaceReport
     from hipport.driver.build.runner import BuildOutcome
     from hipport.errors import BuildError, HipportError
     from hipport.execution.program import Report, RunOutcome
@@ -47,6 +49,7 @@ __all__ = [
     "HipportError",
     "KernelComparison",
     "KernelResult",
+    "PlaceReport",
     "PlaceResult",
     "Ported",
     "Problem",
@@ -54,6 +57,7 @@ __all__ = [
     "Repairs",
     "Report",
     "RunOutcome",
+    "SelfTest",
     "Settings",
     "Severity",
     "Source",
@@ -68,6 +72,7 @@ __all__ = [
     "port_to_branch",
     "record",
     "run",
+    "self_test",
     "settings_for",
     "verify",
     "write_baseline",
@@ -83,7 +88,9 @@ _HOMES = {
     "api.filtering": "port_code",
     "api.porting": "as_patch port port_to_branch write_copy write_in_place",
     "api.running": "run",
+    "api.testing": "SelfTest self_test",
     "api.verifying": "Recording record verify",
+    "conformance.trials": "PlaceReport",
     "driver.build.runner": "BuildOutcome",
     "errors": "BuildError HipportError",
     "execution.program": "Report RunOutcome",

@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from hipport.api.defaults import AnyPath, listed, settings_for
+from hipport.database.targets import parse_targets
 from hipport.errors import HipportError, system_errors_named
 from hipport.execution.device_size import device_name, place_of_card, place_with_card
 from hipport.execution.engines import engine_for
+from hipport.execution.places import Place
 from hipport.execution.program import DEFAULT_FILL, DEFAULT_TIME_LIMIT, Extras, Program, RunOptions, RunOutcome
 from hipport.settings import Settings
 from hipport.text.findings import Finding
+from hipport.toolchain.targets import require_loadable
 
 
 @system_errors_named()
@@ -20,6 +23,7 @@ def run(
     options: Sequence[str] = (),
     arguments: Sequence[str] = (),
     settings: Settings | None = None,
+    arch: Sequence[str] = (),
     time_limit: float = DEFAULT_TIME_LIMIT,
     jobs: int = 0,
     fill: int = DEFAULT_FILL,
@@ -38,7 +42,8 @@ def run(
         raise HipportError("say where to run, as with --on cpu:gfx942 or --device mi300x")
     place = place_of_card(device or "") if on is None else place_with_card(on, device)
     engine, device = engine_for(place), device_name(device, place)
-    built = engine.build(program_of(files, options, settings), Extras())
+    program = program_of(files, options, settings)
+    built = engine.build(program._replace(settings=with_arch(program.settings, arch, [place])), Extras())
     if on_built:
         on_built(built.findings, built.stand_ins)
     how = RunOptions(listed(arguments), capture=capture, time_limit=time_limit, jobs=jobs, fill=fill, device=device)
@@ -55,3 +60,13 @@ def program_of(files: Sequence[AnyPath], options: Sequence[str], settings: Setti
                 f"{source}: {'is a folder; name its source files' if source.is_dir() else 'no such file'}"
             )
     return Program(sources, listed(options), settings_for(sources[0], settings))
+
+
+def with_arch(settings: Settings, arch: Sequence[str], places: Sequence[Place]) -> Settings:
+    """With the targets that the caller names for a real AMD GPU."""
+    if not (named := parse_targets(listed(arch))):
+        return settings
+    if Place("amd") not in places:
+        raise HipportError(f"--arch goes with --on amd; an emulated target is named as in --on cpu:{named[0]}")
+    require_loadable(named)
+    return settings._replace(targets=named)

@@ -34,9 +34,14 @@ class Neighbours(Protocol):
     """The rest of the project."""
 
     graph: "IncludeGraph[Unit]"
+    is_whole: bool
+    """All the sources that a program is built from are known, and not only one with its headers."""
 
     def resolve(self, source: Source, include: Include) -> "Unit | None":
         """The project's header that an include names, if it names one."""
+
+    def host_memory(self, source: Source) -> str | None:
+        """A sign of managed or pinned memory in the sources that may be linked with this one."""
 
 
 class Inherited(NamedTuple):
@@ -50,6 +55,7 @@ class Inherited(NamedTuple):
     """The vector types that are in use, under CUDA's names and the project's."""
     meets_clang: bool = False
     """hipcc compiles the file's host code."""
+    meets_torch: bool = False
 
     def joined(self, other: "Inherited") -> "Inherited":
         return Inherited(*map(or_, self, other))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from hipport.database.targets import Target
 from hipport.errors import BuildError
 from hipport.execution.amd import context
 from hipport.execution.amd.accesses import SHARED
@@ -25,14 +26,14 @@ _SMALL_MODULE = 3000
 """Instructions. Up to here the code generator's time is slight beside hipcc's, whatever it is given."""
 
 
-def prepare(front_end_ir: str, user_code: UserCode, places: dict[str, int]) -> str:
+def prepare(front_end_ir: str, user_code: UserCode, places: dict[str, int], gpu: Target) -> str:
     """Make the compiler's first IR fit to be optimised for the engine.
 
     The library functions that talk to the driver become calls of the engine before they can be inlined. All others may
     be inlined, since a lane's position is known only within one function. The user's get marks, whose places are added
     to `places`.
     """
-    marker = Marker(parse_module(front_end_ir), user_code, places)
+    marker = Marker(parse_module(front_end_ir), user_code, places, marks_atomics=gpu.loses_host_atomics)
 
     def replacement(function: Function) -> str | None:
         is_service = re.fullmatch(_DRIVER_SERVICES, function.name)
@@ -141,12 +142,13 @@ def _tables(
             f"i32 {frames[kernel.name].static_bytes}, i32 {bounds[1] if bounds else 0}"
         )
     variable_rows = [
-        f"{name_of(variable.name)}, ptr {_own(variable.name)}, i64 {layout_of(variable.type, module.types).size}"
+        f"{name_of(variable.name)}, ptr {_own(variable.name)}, i64 {layout_of(variable.type, module.types).size}, "
+        f"i8 {int(not variable.is_exported)}"
         for variable in module.variables
         if variable.space != SHARED and variable.initializer
     ]
     yield _array("hipport_kernels", "ptr, ptr, ptr, i32, i32, i32", kernel_rows)
-    yield _array("hipport_variables", "ptr, ptr, i64", variable_rows)
+    yield _array("hipport_variables", "ptr, ptr, i64, i8", variable_rows)
     fields = f"ptr @hipport_kernels, i64 {len(kernel_rows)}, ptr @hipport_variables, i64 {len(variable_rows)}"
     yield f"@{symbol} = constant {{ ptr, i64, ptr, i64 }} {{ {fields} }}"
 
