@@ -1,7 +1,7 @@
 """Port one C++ source: run the rules and apply the edits."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from hipport.compat.headers import with_siblings
 from hipport.porter.comments import Steering, read_steering
@@ -16,12 +16,9 @@ from hipport.rules.registry import branch_rule, ignoring_rule, source_rules
 from hipport.rules.rule import Rule
 from hipport.rules.unit import DEVICE_WORDS, Context, Unit
 from hipport.settings import Settings
-from hipport.text.edits import Edit, apply_edits
+from hipport.text.edits import apply_edits
 from hipport.text.findings import Finding, Severity
 from hipport.text.source import Source
-
-if TYPE_CHECKING:
-    from hipport.porter.both.forms import Uses
 
 
 class Ported(NamedTuple):
@@ -33,8 +30,6 @@ class Ported(NamedTuple):
     """The files of hipport_compat/ that the result needs."""
     only_needs: frozenset[str] = frozenset()
     """What the source needs, if the lines that include that are its only change."""
-    uses: "Uses | None" = None
-    """In a port for both vendors, what the source asks of the headers."""
 
 
 def port_source(source: Source, context: Context | None = None) -> Ported:
@@ -42,76 +37,72 @@ def port_source(source: Source, context: Context | None = None) -> Ported:
 
 
 class _Rewording(NamedTuple):
-    """Edits that change how the rules read a source, so that it has to be ported anew after them. No line moves."""
-
-    edits: list[Edit]
-    made: list[Finding]
-    findings: list[Finding]
-
-
-class _Decided(NamedTuple):
-    """The findings, with their edits, and those of them to show."""
+    """Findings whose edits change how the rules read a source, so that it is ported anew after them. No line moves."""
 
     findings: list[Finding]
     shown: list[Finding]
+
+
+class Decided(NamedTuple):
+    """What the rules say of a source, for either kind of port."""
+
+    unit: Unit
+    """The source after the rewordings."""
+    findings: list[Finding]
+    """About that text, with their edits."""
+    shown: list[Finding]
+    rewordings: Sequence[Finding] = ()
 
 
 def is_left_alone(unit: Unit) -> bool:
     return is_native_hip(unit) or unit.analysis(other_backend) is not None
 
 
-def port_unit(unit: Unit, lent: frozenset[str] = frozenset()) -> Ported:
-    """`lent` is what other sources need, and get by including this one."""
-    first = unit
+def decided(unit: Unit) -> Decided:
     rewordings: list[Finding] = []
     earlier: list[Finding] = []
     while isinstance(result := _attempt(unit), _Rewording):
-        rewordings += result.made
-        earlier += result.findings
-        unit = Unit(Source(unit.source.path, apply_edits(unit.source.data, result.edits)), unit.context)
-    findings = sorted([*earlier, *result.shown], key=lambda item: item.line) if earlier else result.shown
-    if unit.context.for_both:
-        from hipport.porter.both.sources import for_both
+        rewordings += result.findings
+        earlier += result.shown
+        edits = (edit for finding in result.findings for edit in finding.edits)
+        unit = Unit(Source(unit.source.path, apply_edits(unit.source.data, edits)), unit.context)
+    seen = sorted([*earlier, *result.shown], key=lambda item: item.line) if earlier else result.shown
+    return result._replace(shown=seen, rewordings=rewordings)
 
-        data, uses = for_both(first, unit, rewordings, result.findings)
-        return Ported(first.written, data, findings, uses=uses)
-    if is_left_alone(unit) and unit is first:
-        return Ported(first.written, first.written.data, findings)
-    needs = {need for finding in result.findings for need in finding.needs} | lent
-    additions = prelude(unit, needs) if needs else []
-    edits = [edit for finding in result.findings for edit in finding.edits]
+
+def port_unit(unit: Unit, lent: frozenset[str] = frozenset()) -> Ported:
+    """`lent` is what other sources need, and get by including this one."""
+    last, findings, seen, _ = decided(unit)
+    needs = {need for finding in findings for need in finding.needs} | lent
+    additions = prelude(last, needs) if needs else []
+    edits = [edit for finding in findings for edit in finding.edits]
     return Ported(
-        first.written,
-        apply_edits(unit.source.data, [*additions, *edits]),
-        findings,
+        unit.written,
+        apply_edits(last.source.data, [*additions, *edits]),
+        seen,
         tuple(with_siblings(helpers_for(needs))),
-        frozenset(needs if additions and not edits and unit.source is first.written else ()),
+        frozenset(needs if additions and not edits and last.source is unit.written else ()),
     )
 
 
-def _attempt(unit: Unit) -> _Decided | _Rewording:
+def _attempt(unit: Unit) -> Decided | _Rewording:
     if is_native_hip(unit):
-        return _Decided([], [])
+        return Decided(unit, [], [])
     steering = read_steering(unit.source, unit.code.comments)
     if backend := unit.analysis(other_backend):
-        return _Decided([], shown(_left_to(unit, backend), steering, unit.settings))
+        return Decided(unit, [], shown(_left_to(unit, backend), steering, unit.settings))
     if edits := joined_names(unit):
-        return _Rewording(edits, [], [])
+        return _Rewording([unit.ported(edits[0].start, "", *edits)._replace(rule="cuda-name")], [])
     if unit.settings.own_hip == "ignore" and (ignored := list(_findings(unit, [ignoring_rule()], steering))):
-        return _reworded(unit, ignored, steering)
+        return _Rewording(ignored, shown(ignored, steering, unit.settings))
     findings = settled(unit.source.data, _findings(unit, source_rules(), steering))
     errors = [finding.offset for finding in findings if finding.severity is Severity.ERROR]
     # A branch that builds with every release of ROCm is better than one that needs a certain one.
     unit.blocked = sorted([*errors, *(item.start for item in unit.analysis(references) if item.row.releases)])
     if choices := settled(unit.source.data, _findings(unit, [branch_rule()], steering)):
-        return _reworded(unit, choices, steering)
+        return _Rewording(choices, shown(choices, steering, unit.settings))
     seen = [finding for finding in findings if finding.routine or finding.offset not in unit.analysis(unseen)]
-    return _Decided(findings, shown(seen, steering, unit.settings))
-
-
-def _reworded(unit: Unit, findings: list[Finding], steering: Steering) -> _Rewording:
-    edits = [edit for finding in findings for edit in finding.edits]
-    return _Rewording(edits, findings, shown(findings, steering, unit.settings))
+    return Decided(unit, findings, shown(seen, steering, unit.settings))
 
 
 def _left_to(unit: Unit, backend: str) -> Iterator[Finding]:

@@ -46,14 +46,19 @@ def condensed(port: Ported, routine: bool) -> FileResult:
     counts = Counter(finding.library for finding in port.findings if finding.routine)
     findings = [finding for finding in port.findings if routine or not finding.routine]
     data = None if port.data == port.source.data else port.data
-    return FileResult(data, findings, counts, port.helpers, uses=port.uses)
+    return FileResult(data, findings, counts, port.helpers)
 
 
 def result_of(unit: Unit, routine: bool) -> FileResult:
-    port = port_unit(unit)
+    if unit.context.for_both:
+        from hipport.porter.both.sources import port_for_both  # A plain port or check starts sooner without it.
+
+        port, uses = port_for_both(unit)
+    else:
+        port, uses = port_unit(unit), None
     includes = tuple(header.source.path for header in unit.project_includes.values())
     result = condensed(port, routine)
-    return result._replace(includes=includes, standing=standing_of(unit, port), family=family_of(unit, port))
+    return result._replace(includes=includes, standing=standing_of(unit, port), family=family_of(unit, port), uses=uses)
 
 
 def port_each(

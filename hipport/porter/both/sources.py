@@ -8,6 +8,7 @@ from hipport.porter.both.guarding import Texts, lines_of, merged
 from hipport.porter.both.homes import RUNTIME_API
 from hipport.porter.both.sites import sorted_out
 from hipport.porter.prelude import first_free_line
+from hipport.porter.sources import Decided, Ported, decided
 from hipport.rules.unit import Unit
 from hipport.syntax.amd_guards import OPENING, REPAIRED, Guard, guards_of, mark, seal
 from hipport.text.edits import apply_edits
@@ -31,15 +32,21 @@ SUITS_NVCC = frozenset(
 """The rules and repairs whose edits mean the same to nvcc, unless they need a helper. They get no guard."""
 
 
-def for_both(first: Unit, last: Unit, rewordings: Sequence[Finding], findings: Sequence[Finding]) -> tuple[bytes, Uses]:
-    """`last` is `first` after the rewordings, and the findings are about it."""
+def port_for_both(unit: Unit) -> tuple[Ported, Uses]:
+    result = decided(unit)
+    data, uses = _joined(unit, result)
+    return Ported(unit.written, data, result.shown), uses
+
+
+def _joined(first: Unit, result: Decided) -> tuple[bytes, Uses]:
+    last, findings, _, rewordings = result
     edited, uses, lacks_runtime = sorted_out(last, findings, first.context.forms)
     earlier = guards_of(first.written)
     if not (edited or earlier or lacks_runtime or last is not first or first.source is not first.written):
         return first.written.data, uses
     nvidia, amd = lines_of(first.source), _edited(last, edited)
     reasons = _reasons(last, edited)
-    names = {item.rule.encode() for item in rewordings} or {b"cuda-name"}
+    names = {item.rule.encode() for item in rewordings}
     for line, (old, new) in enumerate(zip(nvidia, lines_of(last.source), strict=True)):
         if old != new:
             reasons[line] |= names
