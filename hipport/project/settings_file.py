@@ -9,7 +9,7 @@ from typing import Any
 from hipport.compat.headers import BOTH_FOLDER
 from hipport.database.targets import parse_targets
 from hipport.errors import HipportError
-from hipport.settings import OWN_HIP_CHOICES, Settings
+from hipport.settings import HOST_ATOMICS_CHOICES, OWN_HIP_CHOICES, Settings
 
 FORMAT_VERSION = 1
 MADE_WITH = f"{BOTH_FOLDER}/settings.toml"
@@ -181,6 +181,12 @@ def own_hip_choice(value: object) -> str:
     return str(value)
 
 
+def _host_atomics(value: object) -> str:
+    if value not in HOST_ATOMICS_CHOICES:
+        raise HipportError(f'must be "auto", "always" or "never", not {value!r}')
+    return str(value)
+
+
 def _switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise HipportError(f"must be true or false, not {value!r}")
@@ -203,6 +209,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     "cuda_version": _cuda_version,
     "compute_capability": _compute_capability,
     "own_hip": own_hip_choice,
+    "host_atomics": _host_atomics,
     "multiprocessors": _multiprocessors,
     "both": _switch,
 }
