@@ -36,6 +36,7 @@ class LtFallback {
                      d_.size, {has_betas, 0, 0});
     if (ltIsZero(beta_)) c_.data = nullptr;
     bool has_operands = (given.a && given.b) || ltIsZero(alpha_) || a_.size.column == 0;
+    has_operands &= given.c || beta_.data || ltIsZero(beta_);
     if (!given.alpha || (has_beta && !given.beta) || !has_operands || !given.d || !hasEpilogueArguments()) {
       queue_.status = HIPBLAS_STATUS_INVALID_VALUE;
     }
@@ -172,7 +173,7 @@ class LtFallback {
     bool writes_mask = ltUsesMask(epilogue_) && (epilogue_ & ltRelu);
     bool is_kept = writes_mask || (epilogue_ & ltBiasGradient) || largest.data;
     LtView kept = LtView::packed(is_kept ? sums.data : nullptr, sums.type == HIP_R_64F ? HIP_R_64F : HIP_R_32F, size);
-    if (sums.type == HIP_R_64F || ltNeedsDoubles(problem_.scaleType())) {
+    if (sums.type == HIP_R_64F || ltNeedsDoubles(d_.type)) {
       finish<double>(first, sums, extra, kept);
     } else {
       finish<float>(first, sums, extra, kept);

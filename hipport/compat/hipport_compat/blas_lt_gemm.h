@@ -17,7 +17,8 @@ HIPPORT_HOST_BEGIN
 #define HIPPORT_LT_SPELLING(name) #name
 #define HIPPORT_LT_SYMBOL(name) HIPPORT_LT_SPELLING(name)
 // Null unless the program links the function. Unlike a weak declaration, it leaves the program's own uses as they are.
-#define HIPPORT_LT_IF_LINKED(alias, name) static decltype(::name) alias __attribute__((weakref(HIPPORT_LT_SYMBOL(name))))
+#define HIPPORT_LT_IF_LINKED(alias, name) \
+  static decltype(::name) alias __attribute__((weakref(HIPPORT_LT_SYMBOL(name))))
 
 HIPPORT_LT_IF_LINKED(ltLinkedCreate, hipblasCreate);
 HIPPORT_LT_IF_LINKED(ltLinkedSetStream, hipblasSetStream);
@@ -46,7 +47,7 @@ class LtGemm {
   hipblasStatus_t multiply(double alpha, LtView a, LtView b, double beta, LtView c, hipStream_t stream) {
     if (!isColumnMajor(c)) return multiply(alpha, b.transposed(), a.transposed(), beta, c.transposed(), stream);
     if (!create_ || !set_stream_ || !gemm_) {
-      ltSayOnce(ltCannotServe, "this cuBLASLt call needs hipBLAS, which cannot be loaded; link with -lhipblas");
+      ltSayOnce(ltCannotServe, "a cuBLASLt call needs hipBLAS; install it, or add its folder to LD_LIBRARY_PATH");
       return HIPBLAS_STATUS_NOT_SUPPORTED;
     }
     hipDataType sums = sumsOf(a.type);
