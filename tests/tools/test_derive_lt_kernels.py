@@ -21,7 +21,9 @@ def installed(*changes):
     plain = {
         **dict.fromkeys(["aType", "bType", "dType", "computeInputType"], "Half"),
         **dict.fromkeys(["transA", "transB", "useE", "useGradient", "useBias", "useScaleAlphaVec", "useScaleCD"], 0),
-        **{"f32XdlMathOp": "Float", "activationType": "None", "useScaleAB": ""},
+        "f32XdlMathOp": "Float",
+        "activationType": "None",
+        "useScaleAB": "",
     }
     return msgpack.packb({"solutions": [{"problemType": plain | each} for each in changes]})
 

@@ -20,6 +20,8 @@ inline bool ltCanRestate(const LtProblem& problem) {
     return false;
   }
   if (ltScalesRows(mode) && problem.scaleType() != ltScalarsOf(problem.compute())) return false;
+  // Before its version 1, hipBLASLt may read the first of a vector of alphas from the host.
+  if (ltScalesRows(mode) && HIPBLASLT_VERSION_MAJOR < 1) return false;
   // Where the bias is not of the result's type by default, the two libraries may choose differently.
   bool has_own_bias_type = problem.number(HIPBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, -1) != -1;
   if (problem.usesBias() && !has_own_bias_type && problem.biasType() != problem.d.type()) return false;

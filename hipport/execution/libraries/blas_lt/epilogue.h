@@ -77,9 +77,11 @@ struct Epilogue {
     if (bits & kSumOfB) store_sums(load<double>(b.transposed()));
   }
 
-  // The steps of `auxiliary` then count bytes.
+  // The elements of `auxiliary` are then bytes.
   View mask() const {
-    return column_major(auxiliary.data, Element::i8, (auxiliary.rows + 7) / 8, auxiliary.columns, auxiliary.column_step);
+    View bytes = auxiliary;
+    bytes.rows = (auxiliary.rows + 7) / 8;
+    return bytes;
   }
 
   void store_mask(Matrix<double>& result) const {
