@@ -42,6 +42,7 @@ class Endings:
 
     def compare_status(self) -> None:
         if self._reference.outcome.status == self._port.outcome.status and not self._port.faults:
+            self._doubt_device("the program", self._port.outcome.status)
             self._compare_processes()
         else:
             self._report_status()
@@ -60,6 +61,12 @@ class Endings:
                 self._tally.problems.append(Problem("exit-status", message))
             elif ours.status and not self._reference.outcome.status:
                 self._tally.notes.append(f"On both sides, {name} exits with status {ours.status}.")
+                self._doubt_device(name, ours.status)
+
+    def _doubt_device(self, name: str, status: int) -> None:
+        """The original got the card's size too, so a program that cannot take it fails alike on both sides."""
+        if status and (device := self._options.run.device):
+            self._tally.gaps.append(f"{name} exits with status {status} on both sides, so it may not run on {device}")
 
     def _report_status(self) -> None:
         ours, theirs = self._reference.outcome.status, self._port.outcome.status
