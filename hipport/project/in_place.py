@@ -3,7 +3,7 @@
 from itertools import count
 from pathlib import Path
 
-from hipport.compat.headers import is_helper_file
+from hipport.compat.headers import BOTH_FOLDER, CUDA_FOLDER, is_helper_file
 from hipport.errors import HipportError
 from hipport.project.atomic import write_atomically
 from hipport.project.git import is_blob, stored_blobs
@@ -27,7 +27,8 @@ def write_in_place(port: TreePort) -> list[Path]:
     backups = []
     for name in sorted(port.files, key=_turn):
         path = port.root / name
-        if path.exists() and not (name in in_git and is_blob(path.read_bytes(), in_git[name])):
+        is_generated = name.startswith((f"{CUDA_FOLDER}/", f"{BOTH_FOLDER}/"))
+        if path.exists() and not is_generated and not (name in in_git and is_blob(path.read_bytes(), in_git[name])):
             backups.append(back_up(path))
         write_atomically(path, port.files[name], like=path, durable=True)
     return backups
