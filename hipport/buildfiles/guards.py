@@ -61,7 +61,7 @@ class Spelling(NamedTuple):
 
 
 def newline_of(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
 
 
 def whole_lines(text: str, start: int, end: int) -> Span:

@@ -1,7 +1,9 @@
 """Port one build file: a Makefile, a CMake file or Python packaging."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from hipport.buildfiles.both import added_by_guards, maintainers_guards, with_switch
 from hipport.buildfiles.context import BuildContext, PortedCode
@@ -26,8 +28,7 @@ def port_build_file(source: Source, context: BuildContext) -> Ported:
     bare = Source(source.path, apply_edits(content, (Edit(start, end, b"") for start, end in cuts)))
     data, findings, needs = (_for_both if context.settings.both else _for_amd)(bare, context)
     findings = shown((located(bare, item) for item in findings), _steering(bare), context.settings)
-    findings = [located(source, item._replace(offset=len(bom) + _before(cuts, item.offset))) for item in findings]
-    return Ported(source, bom + data, findings, tuple(sorted(needs)))
+    return Ported(source, bom + data, list(_put_back(findings, cuts, source)), tuple(sorted(needs)))
 
 
 def _for_amd(source: Source, context: BuildContext) -> tuple[bytes, list[Finding], set[str]]:
@@ -61,13 +62,13 @@ def _needs(findings: Sequence[Finding]) -> set[str]:
     return {need for finding in findings for need in finding.needs}
 
 
-def _before(cuts: Sequence[Span], offset: int) -> int:
-    """Where a place was before the cuts."""
-    for start, end in cuts:
-        if start > offset:
-            break
-        offset += end - start
-    return offset
+def _put_back(findings: Sequence[Finding], cuts: Sequence[Span], source: Source) -> Iterator[Finding]:
+    """The findings at the places that they have in the file as it is."""
+    lengths = [0, *accumulate(end - start for start, end in cuts)]
+    places = [start - removed for (start, _), removed in zip(cuts, lengths, strict=False)]
+    for item in findings:
+        offset = source.start + item.offset + lengths[bisect_right(places, item.offset)]
+        yield located(source, item._replace(offset=offset))
 
 
 def _port_code(source: Source, settings: Settings, helper_prefix: str) -> PortedCode:

@@ -31,10 +31,11 @@ def has_host_sources(context: BuildContext) -> bool:
 def platform_macro(statements: Sequence[Statement], variables: Variables, text: str) -> tuple[list[str], list[Finding]]:
     """The opening lines that have variables carry it, and the changes to the recipes that have no such variable."""
     is_open = "/rocm.mk" not in text  # Otherwise the opening lines are the maintainer's.
+    theirs = set(re.findall(r"(\S+) \+= \$\(HIP_CPPFLAGS\)", text))
     carriers: set[str] = set()
     changes = []
     for compiler, arguments in _host_compiles(statements, variables):
-        if any(_CARRIER.format(name) in text for argument in arguments for name in variables_in(argument)):
+        if not theirs.isdisjoint(variables_in(" ".join(arguments))):
             continue
         names = list(_option_variables(arguments, variables)) if is_open else []
         if not names:

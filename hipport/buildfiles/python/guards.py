@@ -4,6 +4,7 @@ import ast
 import io
 import re
 import tokenize
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
@@ -79,7 +80,7 @@ def _added_by(module: Module, node: ast.If | ast.IfExp, unbroken: Spans) -> Iter
     if not nvidia:
         yield start, end
     elif head and head.end() <= module.word(nvidia[0]).start:
-        step = text[head.end() :].lstrip("\r\n")[: nvidia[0].col_offset - node.col_offset]
+        step = text[head.end() : end].lstrip("\r\n")[: nvidia[0].col_offset - node.col_offset]
         yield start, head.end()
         lines = (head.end() + offset for offset in _code_lines(text[head.end() : end]))
         yield from ((line, line + len(step)) for line in lines if not text[line : line + len(step)].strip(" \t"))
@@ -101,7 +102,9 @@ def guarded(path: str, text: str, edits: Sequence[Word], switch: str) -> list[Wo
             raise NoPlaceForGuardError(own[0].start)
         node, amd = holders[span], edited(text, span, own)
         if isinstance(node, ast.stmt):
-            choices.append(Choice(*span, "" if re.fullmatch(_DOES_NOTHING, amd) else amd, indent_of(text[span[0] :])))
+            choices.append(
+                Choice(*span, "" if re.fullmatch(_DOES_NOTHING, amd) else amd, indent_of(text[slice(*span)]))
+            )
         else:
             either = f"{amd} if {switch} else {text[slice(*span)]}"
             result.append(Word(*span, f"({either})" if _needs_parentheses(module, node) else either))
@@ -123,7 +126,8 @@ def _holder(module: Module, edit: Word) -> ast.expr | ast.stmt:
     start = edit.start + len(indent_of(module.text[edit.start : edit.end]))
     end = edit.start + len(module.text[edit.start : edit.end].rstrip())
     found: ast.expr | ast.stmt | None = None
-    pending: list[ast.AST] = [module.tree]
+    index = bisect_left(module.tree.body, end, key=lambda statement: module.word(statement).end)
+    pending: list[ast.AST] = [*module.tree.body[index : index + 1]]
     while pending:
         node = pending.pop()
         if isinstance(node, ast.expr | ast.stmt):
