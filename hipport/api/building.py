@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from hipport.api.defaults import AnyPath, listed, settings_for
+from hipport.api.defaults import AnyPath, check_kind_of_port, listed, settings_for
 from hipport.driver.build.hipify import HIPIFY_MODES, port_with_hipify
 from hipport.driver.build.runner import Build, BuildOutcome, run_build
 from hipport.driver.build.systems import Job, system_for
@@ -42,6 +42,7 @@ def build(
     rocm = require_rocm()
     settings = settings_for(path, settings)
     port, remarks = port_with_hipify(source, settings, rocm, hipify, routine=notes, progress=progress)
+    check_kind_of_port(port, output)
     copied = write_copy(port, Path(output))
     if on_ported:
         on_ported(port, copied, remarks)

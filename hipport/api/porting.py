@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hipport.api.compiling import compiler_for
-from hipport.api.defaults import AnyPath, settings_for
+from hipport.api.defaults import AnyPath, check_kind_of_port, settings_for, targets_to_keep
 from hipport.errors import system_errors_named
 from hipport.project.tree import TreePort, port_tree
 from hipport.project.workers import Progress
@@ -35,7 +35,7 @@ def port(
     With `compile`, the port is repaired, `.compiled` has the verdict, and each error that is left is a finding.
     """
     compiler = compiler_for(compile, build_arguments, system, compile_commands, progress)
-    settings = settings_for(path, settings)
+    settings = settings_for(path, settings, arch=() if settings else targets_to_keep(path))
     result = port_tree(Path(path), settings, routine=notes, progress=progress)
     result = compiler(result, settings) if compiler else result
     if output is not None:
@@ -48,6 +48,7 @@ def write_copy(port: TreePort, folder: AnyPath) -> "CopyResult":
     """Make or update a ported copy."""
     from hipport.project import output
 
+    check_kind_of_port(port, folder)
     return output.write_copy(port, Path(folder))
 
 

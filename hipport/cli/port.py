@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from hipport import api
+from hipport.api.defaults import targets_to_keep
 from hipport.cli.common import (
     has_hazards,
     progress_line,
@@ -53,7 +54,7 @@ def command(
     """Port a project with its build files, or a file with the headers that it reaches."""
     if [output is not None, in_place, branch is not None, diff].count(True) != 1:
         raise click.UsageError("say where the port goes with one of -o DIR, --in-place, --branch NAME and --diff")
-    settings = api.settings_for(path, arch=arch, exclude=exclude, own_hip=own_hip, both=both)
+    settings = api.settings_for(path, arch=arch or targets_to_keep(path), exclude=exclude, own_hip=own_hip, both=both)
     failed = False
     if branch is not None:
         result = api.port_to_branch(path, branch, settings=settings, notes=notes, progress=progress_line(), **compiling)

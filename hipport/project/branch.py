@@ -14,7 +14,8 @@ from hipport.project.kept_repairs import RECORDS, keep
 from hipport.project.port_commits import PortCommit, base_port, last_port, port_message, rebased, untouched_tree
 from hipport.project.repository import Repository
 from hipport.project.revisions import Revision, commit_revision, uncommitted
-from hipport.project.tree import TreePort, port_files
+from hipport.project.settings_file import MADE_WITH
+from hipport.project.tree import Tree, TreePort, port_files
 from hipport.project.workers import Progress
 from hipport.settings import Settings
 from hipport.text.findings import Finding, Severity
@@ -64,6 +65,10 @@ def _unported(submodule: str) -> Finding:
     return Finding("outside-tree", Severity.WARNING, submodule, 1, 1, message)
 
 
+def _records_in(tree: Tree) -> dict[str, bytes]:
+    return {name: tree.read(name).data for name in tree.names if name.startswith(RECORDS)}
+
+
 class _Brancher:
     def __init__(self, repository: Repository, name: str, settings: Settings) -> None:
         self.repository, self.name, self.settings = repository, name, settings
@@ -88,7 +93,10 @@ class _Brancher:
         changed = uncommitted(revision)
         if compile and changed:
             raise HipportError(f"{changed[0]}: has uncommitted changes, and --compile would not see HEAD; commit them")
-        self._records = self._records_in(previous.id) if previous else {}
+        earlier = commit_revision(repository.folder, previous.id).tree if previous else None
+        if earlier and MADE_WITH in earlier.names and not self.settings.both:
+            raise HipportError(f"branch {self.name} holds a port for both vendors; add --both, or name another branch")
+        self._records = _records_in(earlier) if earlier else {}
         port = self._port(revision, routine, progress)
         kept = keep(compile(port) if compile else port, self._records, revision.tree.read)
         tree = repository.tree_with(self.head, kept.port.files | kept.records, revision.modes)
@@ -122,10 +130,6 @@ class _Brancher:
             else:
                 diverged.append(remote)
         return tip, continued, tuple(diverged)
-
-    def _records_in(self, commit: str) -> dict[str, bytes]:
-        tree = commit_revision(self.repository.folder, commit).tree
-        return {name: tree.read(name).data for name in tree.names if name.startswith(RECORDS)}
 
     def _port(self, revision: Revision, routine: bool, progress: Progress | None) -> TreePort:
         port = port_files(revision.tree, self.settings, routine=routine, progress=progress)

@@ -54,6 +54,12 @@ def listed_files(folder: Path) -> list[str] | None:
     return _answer(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
+def submodules(folder: Path) -> list[str]:
+    """Those below a folder, whether they are checked out or not."""
+    entries = (entry.partition("\t") for entry in _answer(folder, "ls-files", "-z", "--stage") or ())
+    return [name for details, _, name in entries if details.startswith("160000")]
+
+
 def ignored_among(folder: Path, names: Iterable[str]) -> set[str]:
     # With "./" in front, a name that starts with a colon is not read as a pattern.
     found = _answer(folder, "check-ignore", "-z", "--stdin", stdin=as_records(f"./{name}" for name in names))

@@ -19,7 +19,6 @@ from hipport.errors import HipportError
 from hipport.porter.both.headers import EXTRA, with_extra
 from hipport.project.compiled import Repairs
 from hipport.project.line_matching import kept_lines
-from hipport.project.settings_file import MADE_WITH
 from hipport.project.tree import TreePort
 from hipport.syntax.code import Code
 from hipport.text.edits import Edit, apply_edits
@@ -38,7 +37,7 @@ def with_repairs(port: TreePort, repairs: Mapping[str, Repairs]) -> TreePort:
     for name, new in repairs.items():
         helpers = with_siblings(filter(is_helper, new.helpers))
         files |= {name: new.after, **{f"{FOLDER}/{helper}": helper_text(helper) for helper in helpers}}
-        if new.helpers and (MADE_WITH in files or MADE_WITH in port.names):
+        if new.helpers and port.is_for_both:
             stored = Source.read(port.root / EXTRA).data if EXTRA in port.names else b""
             files[EXTRA] = with_extra(files.get(EXTRA, stored), new.helpers)
         old = merged.get(name, Repairs(new.before, new.before))

@@ -26,13 +26,22 @@ class _WrongValueError(HipportError):
 
 def load_settings(start: Path) -> Settings:
     """The settings nearest above a file or folder, looking no further than the top of its git repository."""
-    files = (folder / name for folder in _above(start) for name in ("hipport.toml", "pyproject.toml"))
-    settings = next(filter(None, (_read(file) for file in files if file.is_file())), Settings())
+    settings = _users_settings(start)
     made = _read(root / MADE_WITH) if (root := both_root(start)) else None
     if made is None:
         return settings
-    own_hip = made.own_hip if settings.own_hip == Settings().own_hip else settings.own_hip
-    return settings._replace(both=True, targets=settings.targets or made.targets, own_hip=own_hip)
+    return settings._replace(
+        both=True,
+        targets=settings.targets or made.targets,
+        own_hip=made.own_hip if settings.own_hip == Settings().own_hip else settings.own_hip,
+        exclude=(*settings.exclude, *made.exclude),
+        folder=settings.folder or str(root),
+    )
+
+
+def _users_settings(start: Path) -> Settings:
+    files = (folder / name for folder in _above(start) for name in ("hipport.toml", "pyproject.toml"))
+    return next(filter(None, (_read(file) for file in files if file.is_file())), Settings())
 
 
 def both_root(start: Path) -> Path | None:
@@ -40,10 +49,20 @@ def both_root(start: Path) -> Path | None:
     return next((folder for folder in _above(start) if (folder / MADE_WITH).is_file()), None)
 
 
-def made_with_text(settings: Settings) -> bytes:
-    targets = ", ".join(f'"{name}"' for name in settings.effective_targets)
+def made_with_text(settings: Settings, root: Path) -> bytes:
+    import json  # Its strings and lists are TOML's too.
+
+    known = _users_settings(root).exclude
+    exclude = [pattern for pattern in dict.fromkeys(settings.exclude) if pattern not in known]
+    values = {
+        "version": FORMAT_VERSION,
+        "targets": settings.effective_targets,
+        "own-hip": settings.own_hip,
+        "exclude": exclude,
+    }
     notice = "# Written by `hipport port --both`. Later ports and checks take from here what your settings leave open."
-    return f'{notice}\nversion = {FORMAT_VERSION}\ntargets = [{targets}]\nown-hip = "{settings.own_hip}"\n'.encode()
+    lines = [notice, *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items() if value)]
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _above(start: Path) -> Iterator[Path]:

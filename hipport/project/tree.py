@@ -18,6 +18,7 @@ from hipport.project.discovery import exclusion, project_files
 from hipport.project.inheritance import heirs
 from hipport.project.lending import lenders
 from hipport.project.neighbours import SearchPath, TreeFiles
+from hipport.project.settings_file import MADE_WITH
 from hipport.project.workers import FileResult, Progress, condensed, port_each, result_of
 from hipport.rules.unit import Context, Unit
 from hipport.settings import Settings
@@ -53,6 +54,10 @@ class TreePort(NamedTuple):
     repairs: Mapping[str, Repairs] = {}
     """What a compiler's errors have called for, by file. `files` and `findings` hold that too."""
     compiled: Compiled | None = None
+
+    @property
+    def is_for_both(self) -> bool:
+        return MADE_WITH in self.files or MADE_WITH in self.names
 
 
 def read_tree(path: Path, settings: Settings) -> Tree:
@@ -123,9 +128,7 @@ def port_files(
     if settings.both:
         from hipport.project.both import settle
 
-        settle(
-            results, lambda name, forms: result_of(unit_of(name, forms=forms), routine), tree.names, tree.read, settings
-        )
+        settle(results, lambda name, forms: result_of(unit_of(name, forms=forms), routine), tree, settings)
     else:
         _lend(results, unit_of, routine)
     results |= built

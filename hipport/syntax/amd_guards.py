@@ -19,6 +19,8 @@ from typing import NamedTuple
 
 from hipport.syntax.code import Code
 from hipport.syntax.directives import Conditional, Directive
+from hipport.syntax.lexer import lex
+from hipport.syntax.spans import blank
 from hipport.text.edits import Edit, apply_edits
 from hipport.text.source import Source
 
@@ -43,8 +45,14 @@ def mark(reasons: Iterable[bytes]) -> bytes:
 
 
 def seal(lines: Iterable[bytes]) -> bytes:
-    """The reason in a repair's mark. Formatting does not change it."""
-    return b"%s %08x" % (REPAIRED, zlib.crc32(b"".join(b"".join(lines).split())))
+    """The reason in a repair's mark."""
+    return b"%s %08x" % (REPAIRED, zlib.crc32(unformatted(lines)))
+
+
+def unformatted(lines: Iterable[bytes]) -> bytes:
+    """What a formatter does not change."""
+    text = b"".join(lines)
+    return b" ".join(re.findall(rb""""(?:\\.|[^"\\\n])*"|\w+|[^\s\\]""", blank(text, lex(text).comments)))
 
 
 def may_have_guards(data: bytes) -> bool:
@@ -102,7 +110,7 @@ def _emptied(source: Source, guard: Guard, but: range) -> Iterator[Edit]:
 def _nvidia_condition(code: Code, line: Directive) -> Iterator[Edit]:
     data = code.source.data
     start = code.after(line.rest).start
-    if line.keyword not in (b"if", b"elif") or not data.startswith(CHOICE, start):
+    if line.keyword not in (b"if", b"elif") or not code.match(rb"defined\s*\(%s\)\s*\?" % PLATFORM, start):
         return
     if not (found := re.compile(_MARK).search(data, start, line.end)):
         return
@@ -110,6 +118,7 @@ def _nvidia_condition(code: Code, line: Directive) -> Iterator[Edit]:
     for sign in code.find(rb"\?|(?<!:):(?!:)", (start, line.end)):
         depth += 1 if sign[0] == b"?" else -1
         if depth == 0:
-            yield Edit(start, sign.end() + data.startswith(b" ", sign.end()), b"")
+            end = sign.end() + data.startswith(b" ", sign.end())
+            yield Edit(start, end, b"".join(re.findall(rb"\\(?:\r\n?|\n)", data[start:end])))
             yield Edit(found.start(), found.end(1), b"")
             return

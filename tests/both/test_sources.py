@@ -133,6 +133,70 @@ def test_a_host_file_that_asks_for_nvcc_gets_the_headers(tmp_path):
     assert ported(tmp_path) == {}
 
 
+@pytest.mark.parametrize(
+    ("other", "settings"),
+    [
+        ({"amd/b.hip": "__device__ int lanes() { return warpSize; }\n"}, BOTH),
+        ({"vendor/wave.h": "__device__ int lanes() { return warpSize; }\n"}, BOTH._replace(exclude=("vendor",))),
+    ],
+)
+def test_a_file_that_is_not_ported_keeps_hips_meaning(other, settings, tmp_path):
+    source = '#include "vendor/wave.h"\n__global__ void width(int *out) { *out = warpSize; }\n'
+    assert list(ported(tmp_path, {"a.cu": source, **other}, settings)) == ["a.cu"]
+    assert "warpSize" not in header(tmp_path, "cuda/cuda_runtime_api.h")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"loader.c": "enum { CUDA_SUCCESS };\n"},
+        {"either.cuh": "#if defined(__CUDACC__) || defined(__HIPCC__)\n__device__ int f();\n#endif\n"},
+    ],
+)
+def test_a_name_that_no_macro_can_harm_forbids_none(other, tmp_path):
+    source = "#include <cuda.h>\n#ifdef __CUDACC__\nbool starts() { return cuInit(0) == CUDA_SUCCESS; }\n#endif\n"
+    assert ported(tmp_path, {"a.cu": source, **other}) == {}
+
+
+@pytest.mark.parametrize(
+    ("body", "is_edited"), [("f##Async(p, 0, 4)", True), ("dlsym(p, #f)", True), ("f(p, 0, 4) && puts(#f)", False)]
+)
+def test_a_name_whose_spelling_counts_is_edited(body, is_edited, tmp_path):
+    source = f"#define USE(f) {body}\nvoid clear(void *p) {{\n  USE(cudaMemset);\n}}\n"
+    assert ("USE(hipMemset)" in ported(tmp_path, {"a.cu": source}).get("a.cu", "")) == is_edited
+
+
+def test_what_a_formatter_does_stays(tmp_path):
+    text = ported(tmp_path, {"a.cu": f"#if __has_include(<nccl.h>)\n#endif\n{SHIFT}"})["a.cu"]
+    wrapped = text.replace("<< hipport", "<<\n    hipport").replace(" ? ", " \\\n  ? ").replace(" : ", " \\\n  : ")
+    assert ported(tmp_path, {"a.cu": wrapped}) == {}
+
+
+HOST_FILES = {
+    "stream.h": "typedef struct CUstream_st *cudaStream_t;\nvoid launch(cudaStream_t stream);\n",
+    "forward.cpp": '#include "stream.h"\nvoid (*address)(struct ihipStream_t *) = launch;\n',
+    "root.cpp": "#include <cmath>\n#include <cuda_runtime.h>\nstatic_assert(sizeof sqrt(2.f) == 8);\n",
+    "event.cpp": "#include <cuda_runtime.h>\nCUevent_st *event;\n",
+    "own_half.cpp": "#include <cuda_runtime.h>\ntypedef unsigned short half;\n",
+    "halves.cuh": "__device__ inline __half twice(__half x) { return __hadd(x, x); }\n",
+    "kernel.cu": "__global__ void k(float *p) { *p = isnan(*p); }\n",
+    "size.cpp": "#include <cuComplex.h>\nfloat size(cuComplex z) { return cuCabsf(z); }\n",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in HOST_FILES if name.endswith(".cpp")])
+def test_a_host_file_reads_as_it_does_under_cuda(name, rocm, tmp_path):
+    ported(tmp_path, HOST_FILES)
+    options = ["-D__HIP_PLATFORM_AMD__", f"-I{CUDA_FOLDER}", "-isystem", rocm.include, "-Werror", "-Wold-style-cast"]
+    assert output_of(["g++", "-fsyntax-only", *options, name], tmp_path) == ""
+
+
+def test_nvidias_headers_win_if_its_build_finds_the_ports(nvcc, tmp_path):
+    ported(tmp_path, {"a.cpp": "#include <cuda_runtime.h>\nint code = cudaFree(0);\n"})
+    text = output_of(["g++", "-E", "-P", f"-I{CUDA_FOLDER}", f"-I{nvcc.include}", "a.cpp"], tmp_path)
+    assert "int code = cudaFree(0);" in text
+
+
 @pytest.mark.parametrize("name", RULES)
 def test_a_second_port_changes_nothing(name, tmp_path):
     api.port(FIXTURES / "rules" / f"{name}.cu", tmp_path, settings=BOTH)
@@ -200,5 +264,10 @@ def test_a_repair_stays_until_its_lines_change(name, rocm, tmp_path):
     assert ported(write_files(tmp_path, port.files)) == {}
     text = port.files.get(f"{name}.cu", b"").decode()
     if repaired := text.count("hipport: repaired"):
-        edited = ported(tmp_path, {f"{name}.cu": text.replace("#else\n", "#else\n;\n", 1)})[f"{name}.cu"]
-        assert edited.count("hipport: repaired") == repaired - 1
+        write_files(tmp_path, {f"{name}.cu": text.replace("#else\n", "#else\n;\n", 1)})
+        assert "--in-place --compile`" in next(
+            item.message for item in api.check(tmp_path) if item.rule == "stale-port"
+        )
+        again = api.port(tmp_path)
+        assert again.files[f"{name}.cu"].count(b"hipport: repaired") == repaired - 1
+        assert [item.severity for item in again.findings if item.rule == "stale-port"] == ["warning"]

@@ -1,5 +1,7 @@
 """`check` tells when a port for both vendors has to be made again, and the commands keep such a tree whole."""
 
+import os
+
 import pytest
 from support import git, hipport, write_files
 
@@ -54,7 +56,44 @@ def test_an_edit_under_a_guard_is_an_error(project):
 
 
 def test_the_tree_remembers_how_it_was_ported(project):
-    assert hipport("port", project, "--diff").stdout == ""
+    write_files(project, {"vendor/b.cu": SOURCE})
+    hipport("port", project, "--in-place", "--exclude", "vendor")
+    assert hipport("port", project, "--diff", env={**os.environ, "HIPPORT_ARCH": "gfx1030"}).stdout == ""
+    assert hipport("check", project).returncode == 0
+
+
+def test_no_pattern_of_the_projects_ignores_a_helper(project):
+    write_files(project, {".gitignore": "*.mk\ncuda/\n"})
+    assert git(project, "ls-files", "--cached", "--ignored", "--exclude-standard") == ""
+
+
+def test_the_hook_sees_a_helper_that_is_removed(project):
+    git(project, "rm", "-q", "hipport_compat/shifts.h")
+    assert "shifts.h:1:1: error: is missing" in hipport("check", "--staged", cwd=project).stdout
+
+
+def test_a_submodule_counts_where_it_is_checked_out(project, tmp_path_factory):
+    library = write_files(tmp_path_factory.mktemp("library"), {"b.cu": MORE})
+    git(library, "init", "-q")
+    commit(library)
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", library, "library")
+    hipport("port", project, "--in-place")
+    git(project, "add", "-A")
+    assert hipport("check", "--staged", cwd=project).returncode == 0
+    commit(project)
+    git(project, "submodule", "deinit", "library")
+    done = hipport("check", cwd=project)
+    assert (done.returncode, "library is not checked out" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("output", [["-o", "../copy"], ["--branch", "amd"]])
+def test_an_update_does_not_make_it_a_plain_port(output, tmp_path):
+    folder = write_files(tmp_path / "app", {"a.cu": SOURCE})
+    git(folder, "init", "-q")
+    commit(folder)
+    assert hipport("port", ".", "--both", *output, cwd=folder).returncode == 0
+    done = hipport("port", ".", *output, cwd=folder)
+    assert (done.returncode, "add --both" in done.stderr) == (2, True)
 
 
 def test_a_part_is_not_ported_in_place(project):

@@ -47,6 +47,8 @@ class Uses(NamedTuple):
     """Paths that mean a file of the project, or whose presence it tests."""
     in_c: frozenset[str] = frozenset()
     """The names that a C compiler reads."""
+    readers: frozenset[str] = frozenset()
+    """The sources that are compiled with the headers, and so are all that they include."""
 
 
 def joined(parts: Iterable[Uses]) -> Uses:

@@ -9,7 +9,7 @@ from hipport.porter.positions import presumed_line
 from hipport.rules.analysis.declarations import macro_names
 from hipport.rules.analysis.functions import is_host_only, with_macros
 from hipport.rules.unit import Unit
-from hipport.syntax.amd_guards import CHOICE, OPENING, Guard, mark
+from hipport.syntax.amd_guards import CHOICE, OPENING, Guard, mark, unformatted
 from hipport.syntax.directives import ALTERNATIVES, OPENERS, Directive
 from hipport.syntax.lexer import lex
 from hipport.syntax.scopes import Function
@@ -43,6 +43,10 @@ class Texts(NamedTuple):
 
 def lines_of(source: Source) -> list[bytes]:
     return source.data[source.start :].splitlines(keepends=True)
+
+
+def _lines(_: Unit, source: Source) -> list[bytes]:
+    return lines_of(source)
 
 
 def _own_lines(unit: Unit) -> list[bytes]:
@@ -185,9 +189,14 @@ def _telling_lines(unit: Unit) -> Iterator[int]:
     code = unit.code
     for use in code.occurrences(*(word for word in code.words if _tells_the_line(unit, word))):
         function = unit.scopes.function_at(use.start)
-        is_host = function and is_host_only(unit, function) and not code.first_occurrence(b"__device__", function.body)
+        is_host = function and unit.analysis_of(_is_all_host_code, function)
         if not is_host and not code.directive_at(use.start):
             yield unit.source.position(use.start)[0] - 1
+
+
+def _is_all_host_code(unit: Unit, function: Function) -> bool:
+    words = frozenset(unit.code.words_in(*function.body))
+    return is_host_only(unit, function) and b"__device__" not in with_macros(unit, words)
 
 
 def _tells_the_line(unit: Unit, word: bytes) -> bool:
@@ -203,7 +212,9 @@ def _choice(texts: Texts, lines: range) -> bytes:
         amd = amd[:start] + b" " + amd[end:]
     amd = re.sub(rb"\bdefined (\w+)", rb"defined(\1)", b" ".join(re.sub(rb"\\\s*[\r\n]", b" ", amd).split()))
     body = condition.rstrip(b"\r\n")
-    return head + CHOICE + amd + b" : " + body + mark(texts.reasons(lines)) + condition[len(body) :]
+    choice = head + CHOICE + amd + b" : " + body + mark(texts.reasons(lines)) + condition[len(body) :]
+    written = b"".join(texts.unit.analysis_of(_lines, texts.written)[lines.start : lines.stop])
+    return written if unformatted([written]) == unformatted([choice]) else choice
 
 
 def _as_expression(directive: bytes) -> tuple[bytes, bytes]:

@@ -10,7 +10,7 @@ from hipport.compat.headers import BOTH_FOLDER, CUDA_FOLDER, is_helper, with_sib
 from hipport.database.rows import Database, Row
 from hipport.porter.both import names
 from hipport.porter.both.forms import WARP_SIZE, Form, Uses, is_seen_by_others
-from hipport.porter.both.homes import RUNTIME, RUNTIME_API, brought_by, home_of, knows_hip
+from hipport.porter.both.homes import FOR_HIPCC, RUNTIME, RUNTIME_API, brought_by, home_of, knows_hip
 from hipport.porter.prelude import FIRST, OVERLOAD, helpers_for, level_lines, limit_lines
 from hipport.settings import Settings
 
@@ -19,6 +19,7 @@ EXTRA = f"{BOTH_FOLDER}/extra.h"
 
 _NOTICE = "// Written by `hipport port --both`, for AMD builds. It is written anew, so do not edit it."
 _EXTRA_NOTICE = "// What else AMD builds include. hipport adds to this file and takes nothing out, so you may edit it."
+_ON_AMD = "defined(__HIP_PLATFORM_AMD__) || defined(__HIPCC__)"
 
 
 class Headers(NamedTuple):
@@ -81,7 +82,7 @@ class _Writer:
         for row in (row for row in rows if forms[row.cuda] is Form.DECLARATION):
             self._needs[home_of(row)].update(row.needs, ["overload.h"] * names.needs_forwarder(row))
         self._needs[RUNTIME_API].add("<hip/library_types.h>")
-        self._homes = {RUNTIME, RUNTIME_API, *self._declared, *self._needs}
+        self._homes = {RUNTIME, RUNTIME_API, *self._declared, *self._needs} - {FOR_HIPCC}
         self._present = present
         self._helpers: set[str] = {"base.h"}
 
@@ -100,7 +101,12 @@ class _Writer:
         for path in sorted(foreign):
             if path in self._present or (path not in self._uses.withheld and self._has_to_wrap(path)):
                 files[path] = self._foreign_header(path)
-        own = {"enter.h": self._entering(), "leave.h": self._leaving(), "macros.h": self._macro_header()}
+        own = {
+            "start.h": self._start(),
+            "enter.h": self._entering(),
+            "leave.h": self._leaving(),
+            "macros.h": self._macro_header(),
+        }
         contents = {f"{CUDA_FOLDER}/{path}": lines for path, lines in files.items()}
         contents |= {f"{BOTH_FOLDER}/{name}": lines for name, lines in own.items()}
         texts = {name: _file([_NOTICE, *lines]) for name, lines in contents.items()}
@@ -122,26 +128,38 @@ class _Writer:
         up = "../" * path.count("/")
         row = self._database.header(path)
         assert row
-        first = [] if path == RUNTIME_API else [f'#include "{up}{self._name_of(RUNTIME_API)}"']
-        if path == RUNTIME_API:
-            first = self._start()
+        first = "../both/start.h" if path == RUNTIME_API else self._name_of(RUNTIME_API)
         search = "include_next" if row.hip == path else "include"
         target = [f"#{search} <{row.hip}>"] if row.hip else []
         own, more = set(row.needs), self._needs.get(path, set())
         # ROCm's headers need base.h and the like to come first. The other helpers include what they build on.
-        included = [*self._includes(own, up), *target, *self._includes(more - own, up), *self._forwarders(more)]
-        included += (line.decode() for line in limit_lines(more))
+        included = [*self._includes(own, up), *target, *self._supplying(more - own, up)]
         if path == RUNTIME_API:
+            included += names.under("__HIPCC__", self._supplying(self._needs[FOR_HIPCC] - more, up))
             included += _if_present("../both/extra.h")
         helpers = helpers_for(own | more)
         declared = names.declarations(self._declared.get(path, []), self._database, helpers, self._uses.in_c)
-        body = [f'#include "{up}../both/enter.h"', *included, *declared, f'#include "{up}../both/leave.h"']
         guard = "HIPPORT_CUDA_" + re.sub(r"\W", "_", path).upper()
-        return [f"#ifndef {guard}", f"#define {guard}", "", *first, *body, *self._brought(path, up), "", "#endif"]
+        return [
+            *names.under("__HIPCC__", [], ["#pragma GCC system_header"]),
+            f"#if !({_ON_AMD}) && __has_include_next(<{path}>)",
+            f"#include_next <{path}>  // An NVIDIA build has this folder in its search path.",
+            f"#elif !defined({guard})",
+            f"#define {guard}",
+            "",
+            *names.under("__HIP_PLATFORM_AMD__", [], ["#define __HIP_PLATFORM_AMD__ 1"]),
+            *(f'#include "{up}{name}"' for name in (first, "../both/enter.h")),
+            *included,
+            *declared,
+            f'#include "{up}../both/leave.h"',
+            *self._brought(path, up),
+            "",
+            "#endif",
+        ]
 
     def _start(self) -> list[str]:
-        """What comes before all else."""
-        lines = [*_if_present(f"../{FIRST}"), *(line.decode() for line in level_lines(self._settings, ["version.h"]))]
+        lines = ["// What comes before all else.", *_if_present(f"../{FIRST}")]
+        lines += (line.decode() for line in level_lines(self._settings, ["version.h"]))
         if self._has_warp_size:
             lines += [
                 "// In ROCm's headers warpSize is renamed, so the device property gets a second name.",
@@ -152,6 +170,10 @@ class _Writer:
                 "#endif",
             ]
         return lines
+
+    def _supplying(self, needs: set[str], up: str) -> list[str]:
+        limits = (line.decode() for line in limit_lines(needs))
+        return [*self._includes(needs, up), *self._forwarders(needs), *limits]
 
     def _includes(self, needs: set[str], up: str) -> Iterator[str]:
         helpers = helpers_for({"base.h", *needs})
@@ -170,10 +192,14 @@ class _Writer:
         return [
             "// This library knows HIP, so it is read without the macros that stand for CUDA's.",
             "#pragma GCC system_header",
+            f"#if {_ON_AMD}",
             f'#include "{up}../both/enter.h"',
             f"#include_next <{path}>",
             f'#include "{up}../both/leave.h"',
-            *(["#ifndef HIPPORT_INSIDE", *brought, "#endif"] if brought else []),
+            *names.under("HIPPORT_INSIDE", [], brought),
+            "#else",
+            f"#include_next <{path}>",
+            "#endif",
         ]
 
     def _entering(self) -> list[str]:

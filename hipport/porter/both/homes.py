@@ -9,6 +9,8 @@ RUNTIME = "cuda_runtime.h"
 """nvcc includes it unasked, and so does the AMD build."""
 RUNTIME_API = "cuda_runtime_api.h"
 """Every other header includes it."""
+FOR_HIPCC = "hipcc"
+"""Stands for the part of that header which host compilers skip."""
 
 _HOMES = {
     "bf16": "cuda_bf16.h",
@@ -31,8 +33,11 @@ _HOMES = {
     "wmma": "mma.h",
 }
 _SIDE_HOMES = {
-    "runtime": {r"Complex": "cuComplex.h", r"^cudaGL": "cuda_gl_interop.h"},
-    "driver": {r"^CU_?GL": "cudaGL.h"},
+    "runtime": {
+        r"Complex|^cuC(?:onj|abs|add|sub|mul|div|fma|real|imag)": "cuComplex.h",
+        r"^cudaGL": "cuda_gl_interop.h",
+    },
+    "driver": {r"^CU_?GL": "cudaGL.h", r"^CU[a-z]\w*_st$|^CUuuid": RUNTIME_API},
     "cufft": {r"(?i)cufft_?(?:Xt|CB_|COPY_|Callback|FORMAT|WORKAREA|QUERY)|LibXt|XtDesc|LIB_?FORMAT": "cufftXt.h"},
     "curand": {r"^curand(?:State|_)|mtgp": "curand_kernel.h"},
     "nvtx": {r"^nvtx3": "nvtx3/nvtx3.hpp"},
@@ -45,7 +50,8 @@ _BRINGS = {
     r"cuda_bf16\.": ("cuda_fp16.h",),
     r"cuda_fp8\.|mma\.h|nccl\.h": _HALVES,
     r"cooperative_groups|cuda_pipeline": (_HOMES["libcudacxx"],),
-    r"cub/|thrust/": (*_HALVES, *_TEMPLATES),
+    r"cub/|thrust/": (*_HALVES, *_TEMPLATES, "cuda.h"),
+    r"hip/hip_(?:fp16|bf16)|hipcub/|rocprim/": _HALVES,
     r"cublas": (*_HALVES, "cuComplex.h", "cublas_v2.h"),
     r"cusparse": ("cuda_fp16.h", "cuComplex.h"),
     r"cusolver": (*_HALVES, "cuComplex.h", "cublas_v2.h", "cusparse.h"),
@@ -66,7 +72,11 @@ _KNOWS_HIP = (
 def home_of(row: Row) -> str:
     sides = _SIDE_HOMES.get(row.library, {})
     found = (header for pattern, header in sides.items() if re.search(pattern, row.cuda))
-    return next(found, _HOMES.get(row.library, RUNTIME_API))
+    return next(found, home_of_library(row.library))
+
+
+def home_of_library(library: str) -> str:
+    return _HOMES.get(library, RUNTIME_API)
 
 
 def brought_by(path: str, database: Database) -> Iterator[str]:

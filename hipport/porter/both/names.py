@@ -28,15 +28,17 @@ def macros(rows: Sequence[Row], overloaded: Collection[str], in_c: Collection[st
         else:
             everywhere.append(line)
     cxx = [f"#define {row.cuda} {row.hip}" for row in by_language]
-    return [*everywhere, *_under("__HIPCC__", device), *_under("__cplusplus", cxx, [*map(_for_c, cxx)])]
+    return [*everywhere, *under("__HIPCC__", device), *under("__cplusplus", cxx, [*map(_for_c, cxx)])]
 
 
 def _for_c(line: str) -> str:
     return line.replace("hipport::", "hipport_")
 
 
-def _under(macro: str, lines: list[str], otherwise: Sequence[str] = ()) -> list[str]:
-    return [f"#ifdef {macro}", *lines, *["#else"] * bool(otherwise), *otherwise, "#endif"] if lines else []
+def under(macro: str, lines: Sequence[str], otherwise: Sequence[str] = ()) -> list[str]:
+    if not lines:
+        return [f"#ifndef {macro}", *otherwise, "#endif"] if otherwise else []
+    return [f"#ifdef {macro}", *lines, *["#else"] * bool(otherwise), *otherwise, "#endif"]
 
 
 def needs_forwarder(row: Row) -> bool:
@@ -49,7 +51,7 @@ def forwarder(name: str, target: str, helpers: Sequence[str]) -> list[str]:
 
 def _if_visible(target: str, helpers: Sequence[str], lines: list[str]) -> list[str]:
     is_hidden = target.startswith("__sync") or is_for_hipcc_only(target.rpartition(":")[2].encode(), helpers)
-    return _under("__HIPCC__", lines) if is_hidden else lines
+    return under("__HIPCC__", lines) if is_hidden else lines
 
 
 def declarations(rows: Sequence[Row], database: Database, helpers: Sequence[str], in_c: Collection[str]) -> list[str]:
@@ -70,7 +72,7 @@ def declarations(rows: Sequence[Row], database: Database, helpers: Sequence[str]
         f"typedef {row.hip} {row.cuda};" if row.kind == "type" else f"enum {{ {row.cuda} = {row.hip} }};"
         for row in plain
     ]
-    return _under("__cplusplus", ['extern "C++" {', *cxx, "}"] if cxx else [], [*map(_for_c, c)])
+    return under("__cplusplus", ['extern "C++" {', *cxx, "}"] if cxx else [], [*map(_for_c, c)])
 
 
 def is_implied(row: Row, database: Database) -> bool:

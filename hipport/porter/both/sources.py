@@ -1,16 +1,16 @@
 """One source of a port for both vendors, from the findings of its plain port or from repairs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from hipport.porter.both.forms import Uses
 from hipport.porter.both.guarding import Texts, lines_of, merged
 from hipport.porter.both.homes import RUNTIME_API
-from hipport.porter.both.sites import sorted_out
+from hipport.porter.both.sorting import sorted_out
 from hipport.porter.prelude import first_free_line
 from hipport.porter.sources import Decided, Ported, decided
 from hipport.rules.unit import Unit
-from hipport.syntax.amd_guards import OPENING, REPAIRED, Guard, guards_of, mark, seal
+from hipport.syntax.amd_guards import OPENING, REPAIRED, Guard, guards_of, mark, seal, unformatted
 from hipport.text.edits import apply_edits
 from hipport.text.findings import Finding
 from hipport.text.source import Source
@@ -35,7 +35,15 @@ SUITS_NVCC = frozenset(
 def port_for_both(unit: Unit) -> tuple[Ported, Uses]:
     result = decided(unit)
     data, uses = _joined(unit, result)
-    return Ported(unit.written, data, result.shown), uses
+    return Ported(unit.written, data, [*_lost_repairs(unit, data), *result.shown]), uses
+
+
+def _lost_repairs(unit: Unit, data: bytes) -> Iterator[Finding]:
+    for guard in guards_of(unit.written) if "stale-port" not in unit.settings.ignore else ():
+        if guard.reason.startswith(REPAIRED) and guard.reason not in data:
+            message = "these lines have changed, so their repair is taken out; port with --compile to make it again"
+            start, _ = unit.source.line_span(guard.nvidia.start + 1)
+            yield unit.warning(start, message)._replace(rule="stale-port")
 
 
 def _joined(first: Unit, result: Decided) -> tuple[bytes, Uses]:
@@ -51,8 +59,15 @@ def _joined(first: Unit, result: Decided) -> tuple[bytes, Uses]:
         if old != new:
             reasons[line] |= names
     written = lines_of(first.written)
-    kept = (guard for guard in earlier if guard.reason == seal(amd[line] for line in guard.nvidia))
-    fixed = {guard.lines: _text(written, guard.lines) for guard in kept}
+    parted = {line for line in reasons if amd[line] != nvidia[line]}
+
+    def is_current(guard: Guard) -> bool:
+        """It holds a repair of these very lines, or differs from a new one only as a formatter has left it."""
+        wanted = [amd[line] for line in guard.nvidia]
+        is_same = unformatted(written[line] for line in guard.amd) == unformatted(wanted)
+        return guard.reason == seal(wanted) or (is_same and not parted.isdisjoint(guard.nvidia))
+
+    fixed = {guard.lines: _text(written, guard.lines) for guard in earlier if is_current(guard)}
     gone = {line for guard in earlier for line in guard.lines if line not in guard.nvidia}
     shared = [b"" if line in gone else text for line, text in enumerate(amd)]
     inserted = _runtime_include(first) if lacks_runtime else {}
@@ -60,7 +75,6 @@ def _joined(first: Unit, result: Decided) -> tuple[bytes, Uses]:
     def reasons_in(lines: range) -> list[bytes]:
         return sorted({name for line in lines for name in reasons.get(line, ())})
 
-    parted = [line for line in reasons if amd[line] != nvidia[line]]
     return merged(Texts(first, first.written, earlier, amd, shared, parted, reasons_in, fixed, inserted)), uses
 
 
