@@ -56,6 +56,13 @@ def test_every_epilogue_is_right_by_the_library_and_by_the_fallback(target, rocm
     assert [note.partition(";")[0] for note in notes] == ["HIPPORT_LT_FALLBACK is set"]
 
 
+def test_an_algorithm_reaches_the_library_only_for_the_shape_that_it_was_found_for(rocm):
+    assert run_cases("other_shape.cpp", "cpu:gfx942") == (["status right"] * 5, [])
+    done = hipport("run", BLAS / "other_shape.cpp", "--on", "cpu:gfx942", "--", "straight")
+    assert (done.returncode != 0, done.stdout) == (True, "status right\n")
+    assert "chosen for another shape" in done.stderr
+
+
 def test_a_product_that_outgrows_its_workspace_is_done_in_tiles(rocm):
     assert run_cases("epilogues.cu", "cpu:gfx1030", "tiles")[0][-2:] == ["tiles fallback right"] * 2
 

@@ -11,7 +11,7 @@
 HIPPORT_HOST_BEGIN
 
 // One of cuBLASLt's algorithms serves many kinds of product, and is checked against each. One of hipBLASLt's is a
-// single kernel, which it runs unchecked: with another epilogue or type, the result would be wrong.
+// single kernel, which it runs unchecked: with another epilogue, type or shape, the result could be wrong.
 class LtAlgorithms {
  public:
   static LtAlgorithms& all() {
@@ -31,6 +31,7 @@ class LtAlgorithms {
 
   void remember(const hipblasLtMatmulAlgo_t& algorithm, const LtProblem& problem) {
     std::lock_guard<std::mutex> lock(mutex_);
+    if (found_.size() >= mostKept) found_.clear();
     found_.insert(keyOf(algorithm, problem));
   }
   bool suits(const hipblasLtMatmulAlgo_t& algorithm, const LtProblem& problem) {
@@ -41,15 +42,25 @@ class LtAlgorithms {
  private:
   using Key = std::pair<int32_t, uint64_t>;
 
+  // A server may meet new shapes for ever. For an algorithm that was forgotten, the library chooses anew.
+  enum { mostKept = 1 << 16 };
+
   static const char* mark() { return "hipport fallback"; }
 
   // The kernel's index, and a hash of all that decides which kernels can serve.
   static Key keyOf(const hipblasLtMatmulAlgo_t& algorithm, const LtProblem& problem) {
     uint64_t kind = 0;
-    auto add = [&](int value) { kind = (kind ^ uint32_t(value)) * 0x100000001b3 + 1; };
+    auto add = [&](int64_t value) {
+      kind = (kind ^ uint64_t(value)) * 0x9e3779b97f4a7c15 + 1;
+      kind ^= kind >> 32;
+    };
     for (const LtLayout* layout : {&problem.a, &problem.b, &problem.c, &problem.d}) {
-      add(layout->type()), add(layout->order());
+      LtView view = layout->view();
+      add(view.type), add(layout->order()), add(layout->leading());
+      add(view.size.row), add(view.size.column), add(view.size.batch), add(view.step.batch);
     }
+    add(problem.stride(HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD));
+    add(problem.stride(HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE));
     for (int number : {int(HIPBLASLT_MATMUL_DESC_TRANSA), int(HIPBLASLT_MATMUL_DESC_TRANSB), int(ltComputeType),
                        int(HIPBLASLT_MATMUL_DESC_EPILOGUE), int(HIPBLASLT_MATMUL_DESC_POINTER_MODE), int(ltAuxType),
                        int(HIPBLASLT_MATMUL_DESC_BIAS_DATA_TYPE), int(ltScaleModeOfA), int(ltScaleModeOfB)}) {

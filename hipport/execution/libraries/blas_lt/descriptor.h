@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <map>
+#include <string>
 
 #include "blas/vendor.h"
 
@@ -59,6 +60,12 @@ class Descriptor {
     if (bytes != 0) std::memcpy(value, stored.data(), stored.size());
     if (written) *written = stored.size();
     return kSuccess;
+  }
+
+  std::string bytes() const {
+    std::string all;
+    for (const auto& [attribute, value] : values_) all.append(value.begin(), value.end());
+    return all;
   }
 
   ComputeType compute = {};  // Of a product.

@@ -47,7 +47,22 @@ Status check_tables() {
   }();
   return kInvalidValue;
 }
+
+// A real kernel may need its sizes to be multiples of something, so an algorithm holds only for the product that it was
+// found for. It carries a hash of that behind the kernel's index.
+BLAS(LtMatmulAlgo_t) algorithm_for(const Descriptor& product, std::initializer_list<void*> layouts) {
+  std::string text;
+  for (void* layout : layouts) text += Descriptor::of(layout).bytes();
+  for (int attribute : {PRODUCT(TRANSA), PRODUCT(TRANSB), PRODUCT(EPILOGUE)}) {
+    text += std::to_string(product.get<int32_t>(attribute)) + " ";
+  }
+  const size_t hash = std::hash<std::string>{}(text);
+  BLAS(LtMatmulAlgo_t) algorithm = {};
+  std::memcpy(algorithm.data + sizeof algorithm.data - sizeof hash, &hash, sizeof hash);
+  return algorithm;
+}
 #else
+BLAS(LtMatmulAlgo_t) algorithm_for(const Descriptor&, std::initializer_list<void*>) { return {}; }
 Status check_tables() { return kSuccess; }
 bool has_kernel(const Descriptor&, void*, void*, void*, void*) { return true; }
 #endif
@@ -206,7 +221,7 @@ Status BLAS(LtMatmulAlgoGetHeuristic)(BLAS(LtHandle_t) handle, BLAS(LtMatmulDesc
   if (Status status = check_tables()) return status;
   if (!has_kernel(Descriptor::of(product), a, b, c, d)) return kSuccess;
   if (Status status = Product(product, a, b, c, d).check()) return status;
-  results[0] = {};
+  results[0] = {algorithm_for(Descriptor::of(product), {a, b, c, d})};
   *found = 1;
   return kSuccess;
 }
@@ -220,11 +235,15 @@ Status BLAS(LtMatmul)(BLAS(LtHandle_t) handle, BLAS(LtMatmulDesc_t) product, con
   if (!product || !layout_a || !layout_b || !layout_c || !layout_d) return kInvalidValue;
   if (workspace && workspace_bytes) check_access(workspace, workspace_bytes, Access::write);
   if (Status status = check_tables()) return status;
-  if (!has_kernel(Descriptor::of(product), layout_a, layout_b, layout_c, layout_d)) {
+  const bool is_served = has_kernel(Descriptor::of(product), layout_a, layout_b, layout_c, layout_d);
+  if (kIsAmd && algorithm) {
     // The real library would run that algorithm's kernel without a check.
-    if (algorithm) unsupported("an algorithm of hipBLASLt that was chosen for another kind of product");
-    return BLAS_CONSTANT(STATUS_INTERNAL_ERROR);
+    const auto own = algorithm_for(Descriptor::of(product), {layout_a, layout_b, layout_c, layout_d});
+    if (!is_served || std::memcmp(own.data, algorithm->data, sizeof own.data)) {
+      unsupported("an algorithm of hipBLASLt that was chosen for another shape or kind of product");
+    }
   }
+  if (!is_served) return BLAS_CONSTANT(STATUS_INTERNAL_ERROR);
   Product checked(product, layout_a, layout_b, layout_c, layout_d);
   if (Status status = checked.check()) return status;
   if (Status status = checked.take(alpha, beta, c, d)) return status;
