@@ -19,7 +19,7 @@ _GPUS = (Place("amd"), Place("nvidia"))
 
 class SelfTest(NamedTuple):
     machine: tuple[str, ...]
-    """Lines with the versions, and the variables that steer the runtime."""
+    """Lines with the versions, and the variables that steer hipport and the runtime."""
     places: tuple[PlaceReport, ...]
 
     @property

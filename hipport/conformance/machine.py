@@ -25,14 +25,15 @@ def describe_machine(places: Sequence[Place]) -> list[str]:
         f"nvcc {require_nvcc().version()}" if place.is_cuda else f"HIP {require_rocm().version}" for place in places
     )
     lines.append(", ".join(dict.fromkeys(tools)))
+    lines += _variables("HIPPORT_")
     if not all(place.is_emulated for place in places):
-        lines += _steering()
+        lines += _variables(gpus.OVERRIDE, "HSA_XNACK", *gpus.VISIBILITY)
     return lines
 
 
-def _steering() -> Iterator[str]:
+def _variables(*prefixes: str) -> Iterator[str]:
     for name, value in sorted(os.environ.items()):
-        if name.startswith((gpus.OVERRIDE, "HSA_XNACK", *gpus.VISIBILITY)):
+        if name.startswith(prefixes):
             yield anonymous(f"{name}={value}")
 
 

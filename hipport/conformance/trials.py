@@ -19,6 +19,7 @@ from hipport.execution.program import DEFAULT_FILL, Extras, Program, RunOptions,
 from hipport.settings import Settings
 from hipport.verify.against import compare_with_trace
 from hipport.verify.debug_info import Parameter, Signature
+from hipport.verify.endings import HELPER_NOTE
 from hipport.verify.layout import untyped
 from hipport.verify.names import Names
 from hipport.verify.options import Options
@@ -43,6 +44,8 @@ class PlaceReport(NamedTuple):
     device: str
     """As the runtime describes it. Empty if it cannot, and then nothing else is tried."""
     results: dict[str, Failure]
+    notes: tuple[tuple[str, str], ...] = ()
+    """Programs, each with something that hipport's helpers said in it, as when cuBLASLt's fallback ran."""
 
     @property
     def passed(self) -> bool:
@@ -55,6 +58,7 @@ class Trials:
     def __init__(self, place: Place, settings: Settings, seconds: float) -> None:
         self._place, self._settings, self._seconds = place, settings, seconds
         self._turn = threading.Lock()
+        self._notes: list[tuple[str, str]] = []
 
     def run_all(self, names: Sequence[str], jobs: int, progress: Callable[[str], None]) -> PlaceReport:
         """Raises `HipportError` if a compiler or the GPU is missing."""
@@ -74,14 +78,16 @@ class Trials:
         finally:
             pool.shutdown(cancel_futures=True)  # After an interrupt, no further build may start.
         results = {name: future.result() for future, name in futures.items()}
-        return PlaceReport(str(self._place), os.fsdecode(probe.stdout).strip(), results)
+        return PlaceReport(str(self._place), os.fsdecode(probe.stdout).strip(), results, tuple(sorted(self._notes)))
 
     def run_one(self, name: str) -> Failure:
         try:
             if name == RECORDER:
                 return self._try_recorder()
             source = programs_dir() / f"{name}.cu"
-            return self._compared(self._run(source), source.with_suffix(".out").read_text())
+            outcome = self._run(source)
+            self._notes.extend((name, note) for note in HELPER_NOTE.findall(os.fsdecode(outcome.stderr)))
+            return self._compared(outcome, source.with_suffix(".out").read_text())
         except BuildError as error:
             return _build_failure(error)
         except HipportError as error:

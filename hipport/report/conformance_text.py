@@ -24,6 +24,8 @@ def _place_lines(report: PlaceReport) -> Iterator[str]:
         yield f"  {sum(not each for each in programs)} of {len(programs)} programs print what an H100 printed"
     if report.results.get(RECORDER) == ():
         yield "  the recorder's trace replays with the same results"
+    for name, note in report.notes:
+        yield f"  note: in {name}, {anonymous(note)[:_LONGEST_LINE]}"
     for name, failure in report.results.items():
         if failure:
             headline, *details = (anonymous(line)[:_LONGEST_LINE] for line in failure)

@@ -15,7 +15,7 @@ from hipport.verify.variations import ROUNDINGS, Variation
 
 Output = Callable[[Run], bytes | None]
 _ENGINE_REPORT = re.compile(r"hipport: (?:warning|error): cpu:.*\n")
-_HELPER_NOTE = re.compile(r"hipport: note: (cuBLASLt: .*)\n")
+HELPER_NOTE = re.compile(r"hipport: note: (cuBLASLt: .*)\n")
 _STREAMS: dict[str, Output] = {
     "the printed output": lambda run: run.outcome.stdout,
     "standard error": lambda run: run.outcome.stderr,
@@ -28,7 +28,7 @@ class Endings:
 
     def compare(self) -> None:
         self.compare_status()
-        said = _HELPER_NOTE.findall(self._port.outcome.stderr.decode(errors="replace"))
+        said = HELPER_NOTE.findall(self._port.outcome.stderr.decode(errors="replace"))
         self._tally.notes += (f"In the port's {note}." for note in dict.fromkeys(said))
         for what, output in _STREAMS.items():
             self._compare_text(what, output, "output")
@@ -147,4 +147,4 @@ def _text(run: Run, output: Output) -> str | None:
     data = output(run)
     if data is None:
         return None
-    return run.without_own_paths(_HELPER_NOTE.sub("", _ENGINE_REPORT.sub("", data.decode(errors="backslashreplace"))))
+    return run.without_own_paths(HELPER_NOTE.sub("", _ENGINE_REPORT.sub("", data.decode(errors="backslashreplace"))))

@@ -24,6 +24,16 @@ def test_a_pass_says_what_it_rests_on(nvcc):
     assert done.stdout.endswith("  1 of 1 programs print what an H100 printed\n\nPASSED, emulated on the CPU\n")
 
 
+def test_a_pass_by_the_fallback_says_so_and_names_the_variable(rocm):
+    forced = {**os.environ, "HIPPORT_LT_FALLBACK": "1"}
+    arguments = "doctor", "--test", "--on", "cpu:gfx942", "--only", "blas-lt-bias-gelu"
+    done = hipport(*arguments, env=forced)
+    assert done.returncode == 0, done.stderr
+    assert "\nHIPPORT_LT_FALLBACK=1\n" in done.stdout
+    assert "  note: in blas-lt-bias-gelu, cuBLASLt: HIPPORT_LT_FALLBACK is set; such calls go" in done.stdout
+    assert "FALLBACK" not in hipport(*arguments).stdout
+
+
 def test_every_kind_of_failure_is_survived_and_reported(nvcc, tmp_path, monkeypatch):
     """The last letter of its name tells the program how to fail."""
     source = """#include <cstdio>
