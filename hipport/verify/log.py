@@ -8,7 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from hipport.verify.threads import thread_by_thread
-from hipport.verify.trace import UNFINISHED, Allocation, Geometry, Launch, Memory, Readback, Skipped, Snapshot, Trace
+from hipport.verify.trace import (
+    UNFINISHED,
+    Allocation,
+    Geometry,
+    Launch,
+    Memory,
+    Readback,
+    Skipped,
+    Snapshot,
+    Stretch,
+    Trace,
+)
 
 
 def read_log(folder: Path, blank: Trace) -> Trace:
@@ -79,7 +90,8 @@ class _Log:
     def _readback(self, number: int, event: dict[str, Any]) -> Readback:
         data = self._snapshot(event["size"], event["pages"])
         source = event["id"], event["name"], event["capacity"], event.get("offset", 0)
-        return Readback(number, *source, data, event.get("span", 0), event["thread"], event.get("destination", ""))
+        typed, destination = tuple(Stretch(**each) for each in event["typed"]), event.get("destination", "")
+        return Readback(number, *source, data, event.get("span", 0), event["thread"], destination, typed)
 
     def _snapshot(self, size: int, pages: list[int]) -> Snapshot:
         return Snapshot(size, tuple(pages), self._page)

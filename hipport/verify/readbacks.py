@@ -5,14 +5,17 @@ That is also how the work of Thrust, CUB and BLAS is checked, and the copies the
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
+import numpy as np
+
 from hipport.verify.addresses import Anchor
-from hipport.verify.layout import UNTYPED, Layout, untyped
+from hipport.verify.layout import FLOATS, UNTYPED, Layout, bits_of, dtype_of, scalar, untyped
 from hipport.verify.names import Names
 from hipport.verify.sides import Executable
-from hipport.verify.trace import Launch, Readback, Trace
+from hipport.verify.trace import Launch, Readback, Stretch, Trace
+from hipport.verify.values import UNDERFLOW, as_numbers
 from hipport.verify.views import PairedLaunch, View, loose_memory
 
 _SCALAR_BYTES = 64
@@ -81,8 +84,37 @@ def counterpart(readback: Readback, trace: Trace, other: Trace) -> Readback | No
     return next(iter(alike(other)[nth:]), None)
 
 
+def _is_reused(stretch: Stretch, ours: Readback, theirs: Readback) -> bool:
+    """No recorder sees a memset or the host's stores. Small integers from those would all agree as tiny floats."""
+    if stretch.kind not in FLOATS or ours.data.size != theirs.data.size:
+        return False
+    left, right = (
+        np.frombuffer(each.data.read(stretch.start, stretch.stop), dtype_of(stretch.kind)) for each in (ours, theirs)
+    )
+    differing = bits_of(left) != bits_of(right)
+    sizes = np.maximum(*(np.abs(as_numbers(each[differing])) for each in (left, right)))
+    return bool(((sizes > 0) & (sizes < UNDERFLOW)).any())
+
+
+def _divided(start: int, stop: int, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
+    """These bytes, as the stretches among them and the gaps between, which have no kind."""
+    for each in stretches:
+        low, high = max(each.start, start), min(each.stop, stop)
+        if low < high:
+            if start < low:
+                yield Stretch(start, low, "")
+            size = scalar(each.kind).size
+            yield Stretch(low, high, "" if (low - each.start) % size or (high - low) % size else each.kind)
+            start = high
+    if start < stop:
+        yield Stretch(start, stop, "")
+
+
 class MemoryTypes:
-    """The types that the port's kernels, a library's too, have given to the parts of each allocation so far."""
+    """The types that the port's kernels, a library's too, have given to the parts of each allocation so far.
+
+    What a library call wrote, and nothing has changed since, has the type that the call gave it.
+    """
 
     def __init__(self, port: Executable, launches: Iterable[Launch]) -> None:
         self._port = port
@@ -95,19 +127,30 @@ class MemoryTypes:
 
     def views(self, label: str, ours: Readback, theirs: Readback) -> Iterator[View]:
         """They cover the readback, and their offsets count from its start."""
+        for start, stop, layout in self._parts(ours, theirs):
+            left, right = (Anchor(loose_memory(each.data), start) for each in (ours, theirs))
+            is_variable = bool(theirs.name) and layout.size == theirs.data.size
+            yield View(label, layout, left, right, stop - start, start // layout.size, is_variable)
+
+    def _parts(self, ours: Readback, theirs: Readback) -> Iterator[tuple[int, int, Layout]]:
         layouts = self._learn(theirs)
         # A copy with pitches is of one array.
         end = theirs.offset + (theirs.data.size if theirs.span <= theirs.data.size else 1)
         first = max((offset for offset in layouts if offset <= theirs.offset), default=min(layouts, default=0))
-        starts = [0, *sorted(offset - theirs.offset for offset in layouts if theirs.offset < offset < end)]
-        for start, stop in zip(starts, [*starts[1:], theirs.data.size], strict=True):
-            origin = theirs.offset + start if start else first
+        origins = [first, *sorted(offset for offset in layouts if theirs.offset < offset < end)]
+        bounds = [0, *(origin - theirs.offset for origin in origins[1:]), theirs.data.size]
+        # The port may do a library's work in a kernel that names no types.
+        results = [each for each in ours.typed or theirs.typed if not _is_reused(each, ours, theirs)]
+        for origin, (low, high) in zip(origins, pairwise(bounds), strict=True):
             layout = layouts.get(origin, untyped())
-            if (theirs.offset + start - origin) % layout.size or layout.size > stop - start:
-                layout = layout.element() if theirs.offset % layout.element().size == 0 else untyped()
-            left, right = (Anchor(loose_memory(each.data), start) for each in (ours, theirs))
-            is_variable = bool(theirs.name) and layout.size == theirs.data.size
-            yield View(label, layout, left, right, stop - start, start // layout.size, is_variable)
+            for start, stop, kind in _divided(low, high, (each for each in results if layout.kinds != {each.kind})):
+                offset = theirs.offset + start
+                if kind:
+                    yield start, stop, scalar(kind)
+                elif (offset - origin) % layout.size or layout.size > stop - start:
+                    yield start, stop, layout.element() if offset % layout.element().size == 0 else untyped()
+                else:
+                    yield start, stop, layout
 
     def _learn(self, readback: Readback) -> dict[int, Layout]:
         if readback.name:

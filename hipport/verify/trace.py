@@ -95,6 +95,14 @@ class Allocation(NamedTuple):
     is_host: bool
 
 
+class Stretch(NamedTuple):
+    """Bytes that hold numbers of one type."""
+
+    start: int
+    stop: int
+    kind: str
+
+
 class Readback(NamedTuple):
     """What the host can see of some memory: a copy of it, or what remains in memory that needs no copy."""
 
@@ -111,6 +119,8 @@ class Readback(NamedTuple):
     thread: int = 0
     destination: str = ""
     """What a copy overwrote, if an emulator could tell."""
+    typed: tuple[Stretch, ...] = ()
+    """The parts of `data` that a library's stand-in wrote, in order."""
 
 
 class Kernel(NamedTuple):

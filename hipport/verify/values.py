@@ -16,7 +16,7 @@ _BIAS_MIN_SHARE = 0.1
 _BIAS_AGREEMENT = 0.95
 _SAMPLE_SIZE = 1 << 14
 _SMALL_STEP = 0.01
-_UNDERFLOW = 1e-30
+UNDERFLOW = 1e-30
 """One vendor may flush to zero where the other does not."""
 
 
@@ -50,7 +50,7 @@ def judge(
     is_plain = is_scaled or kind in chosen or tolerance.absolute is not None
     with np.errstate(all="ignore"):
         close = np.isfinite(error) & (
-            error <= (floor if is_plain else min(floor, _UNDERFLOW)) + tolerance.relative * size
+            error <= (floor if is_plain else min(floor, UNDERFLOW)) + tolerance.relative * size
         )
         if not is_plain:
             is_last_place = np.isfinite(error) & (_ulp(left, right) <= (4 if expected.itemsize > 2 else 1))

@@ -1,10 +1,11 @@
-// Lets a recorder see what passes none of its wrappers: the work of a graph, and a library's copies.
+// Lets a recorder see what passes none of its wrappers: the work of a graph, and a library's copies and results.
 #ifndef HIPPORT_CPU_OBSERVER_H
 #define HIPPORT_CPU_OBSERVER_H
 
 #include <stddef.h>
 
 #include <functional>
+#include <string_view>
 
 #include "device.h"
 
@@ -33,9 +34,17 @@ struct Extent {
   bool is_empty() const { return !width || !height || !depth; }
 };
 
+struct NumberType {
+  const char* name;  // NumPy's.
+  size_t size;
+
+  bool operator==(const NumberType& other) const { return std::string_view(name) == other.name; }
+};
+
 struct Observer {
   void (*launch)(const ObservedLaunch& launch, const std::function<void()>& run);
   void (*copied)(Box to, Box from, Extent extent);
+  void (*writes)(const void* start, size_t size, NumberType type);
 };
 
 // Null until a recorder sets it. A real GPU's runtime has no such variable.

@@ -88,7 +88,8 @@ inline Error copied_symbol(Error error, void* to, const void* symbol, size_t siz
         const Launch launch = {seen.function, grid, block, seen.arguments, seen.shared_bytes, seen.is_cooperative};
         static_cast<void>(Locked()->launch(launch, [&] { return run(), kSuccess; }));
       },
-      [](Box to, Box from, Extent extent) { Locked()->copied(to, from, extent); }};
+      [](Box to, Box from, Extent extent) { Locked()->copied(to, from, extent); },
+      [](const void* start, size_t size, cpu::NumberType type) { Locked()->library_writes(start, size, type); }};
   if (is_emulated()) cpu::hipport_cpu_observer = &observer;
 }
 

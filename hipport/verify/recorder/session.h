@@ -13,6 +13,7 @@
 #include "destinations.h"
 #include "events.h"
 #include "guide.h"
+#include "library_results.h"
 #include "selection.h"
 
 namespace hipport::recorder {
@@ -69,16 +70,22 @@ class Session {
     if (is_full()) return skip(name, "size-limit", start);
     if (wait() != kSuccess) return skip(name, "earlier-error", start);
     const std::vector<Memory> reached = log_start(event, arguments);
+    const Digests results = digest_results(reached);
     const Error started = run(start);
     // After a refused launch no other call may follow: in HIP 6 it would clear the error that the program asks for.
     const Error ended = started == kSuccess ? wait() : started;
     log_end(ended, reached);
+    for (const auto& [stretch, digest] : results) {
+      if (stretch.digest() != digest) library_results_.forget(stretch.start, stretch.stop - stretch.start);
+    }
     if (ended == kSuccess) guide_.follow(name, reached);
     return started;
   }
 
   Error skip(const std::string& name, const char* reason, const std::function<Error()>& start) {
     events_.log(event("skip").text("kernel", name).text("reason", reason));
+    // Nothing shows what such a launch overwrites.
+    library_results_ = {};
     return run(start);
   }
 
@@ -86,6 +93,7 @@ class Session {
     note_use();
     const Memory* memory = registry.add_allocation(start, size, kind);
     if (!memory) return;
+    library_results_.forget(memory->address, size);
     events_.log(event("allocation").number("id", memory->id).number("size", size).number("host", memory->is_host()));
     // A stream-ordered allocation may not exist yet, and other streams must not overtake the filling.
     const bool needs_fill = orders_.zeroes_memory || orders_.has_fixed_seeds || is_emulated();
@@ -113,6 +121,11 @@ class Session {
     }
   }
 
+  void library_writes(const void* start, size_t size, cpu::NumberType type) {
+    const auto address = reinterpret_cast<uintptr_t>(start);
+    if (orders_.wants_results) library_results_.add({address, address + size, type});
+  }
+
   // A copy has succeeded. Only those that end on the host are of interest.
   void copied(Box to, Box from, Extent extent) {
     if (!orders_.wants_results || extent.is_empty()) return;
@@ -122,6 +135,7 @@ class Session {
     if (is_flat && source.has_value() != target.has_value()) {
       destinations_.remember({(source ? to : from).row(0, 0), extent.width});
     }
+    if (target) library_results_.copied(to, from, extent, source && !source->is_host());
     if (!source || source->is_host() || (target && !target->is_host()) || !is_settled()) return;
     std::string bytes;
     for (size_t z = 0; z < extent.depth; ++z) {
@@ -130,7 +144,7 @@ class Session {
     const size_t span = to.row(extent.height - 1, extent.depth - 1) - to.row(0, 0) + extent.width;
     const size_t offset = reinterpret_cast<uintptr_t>(from.start) - source->address;
     Object copy = result("copy", *source, bytes).number("offset", offset).number("span", span);
-    events_.log(copy.text("destination", destination));
+    events_.log(copy.text("destination", destination).json("typed", library_results_.describe(from, extent)));
   }
 
   // Before a copy overwrites these bytes. Only an emulator's addresses are all safe to read.
@@ -217,7 +231,20 @@ class Session {
   // What is left in memory that the host can read without a copy.
   void log_remains(const Memory& memory) {
     if (!orders_.wants_results || memory.kind == Kind::device || !memory.is_mapped() || !is_settled()) return;
-    events_.log(result("remains", memory, read(reinterpret_cast<void*>(memory.address), memory.size)));
+    const void* start = reinterpret_cast<void*>(memory.address);
+    Object remains = result("remains", memory, read(start, memory.size));
+    events_.log(remains.json("typed", library_results_.describe({start}, {memory.size})));
+  }
+
+  using Digests = std::vector<std::pair<LibraryResults::Stretch, size_t>>;
+
+  // A kernel that changes a library's result may give it another type.
+  Digests digest_results(const std::vector<Memory>& reached) const {
+    Digests digests;
+    for (const Memory& memory : reached) {
+      for (auto& each : library_results_.within(memory.address, memory.size)) digests.emplace_back(each, each.digest());
+    }
+    return digests;
   }
 
   Object result(const char* kind, const Memory& memory, std::string_view bytes) {
@@ -290,6 +317,7 @@ class Session {
   Selection selection_;
   Guide guide_;
   Destinations destinations_;
+  LibraryResults library_results_;
   std::map<uint64_t, std::string> destinations_by_thread_;
   std::set<std::string> answered_;
   std::string staging_;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "common/matrix.h"
+#include "shaking.h"
 
 namespace hipport::cpu::libraries::blas {
 
@@ -28,11 +29,16 @@ inline double relu(double x) { return std::max(x, 0.0); }
 // Both libraries use the approximation by tanh.
 constexpr double kGeluScale = 0.7978845608028654, kGeluCubic = 0.044715;
 
-inline double gelu_tanh(double x) { return std::tanh(kGeluScale * (x + kGeluCubic * x * x * x)); }
-inline double gelu(double x) { return 0.5 * x * (1 + gelu_tanh(x)); }
+// Its rounding is all that is left of GELU far below zero, so `verify` has to perturb it.
+inline double gelu_tanh(double x, int precision) {
+  const double t = std::tanh(kGeluScale * (x + kGeluCubic * x * x * x));
+  return std::fabs(t) == 1 ? t : shaken(t, precision, 0);
+}
 
-inline double gelu_slope(double x) {
-  double t = gelu_tanh(x);
+inline double gelu(double x, int precision) { return 0.5 * x * (1 + gelu_tanh(x, precision)); }
+
+inline double gelu_slope(double x, int precision) {
+  double t = gelu_tanh(x, precision);
   return 0.5 * (1 + t) + 0.5 * x * (1 - t * t) * kGeluScale * (1 + 3 * kGeluCubic * x * x);
 }
 
@@ -55,8 +61,8 @@ struct Epilogue {
   // ReLU's auxiliary matrix is a bit mask on NVIDIA. On AMD it has whole values, which no port asks for.
   bool is_modelled() const { return bits <= kSumOfB && !(kIsAmd && uses_mask()); }
 
-  // `a` and `b` are the operands as they were multiplied.
-  void apply(Matrix<double>& result, const View& a, const View& b) const {
+  // `a` and `b` are the operands as they were multiplied. A GPU would work with `precision` bits of fraction.
+  void apply(Matrix<double>& result, const View& a, const View& b, int precision) const {
     std::vector<double>& values = result.values;
     if (bits & kBias) {
       Matrix<double> added = load<double>(vector(bias, bias_element, result.rows));
@@ -66,12 +72,14 @@ struct Epilogue {
       bits & kRelu ? store_mask(result) : apply_mask(result);
     } else if (bits & kGeluGradient) {
       Matrix<double> inputs = load<double>(auxiliary);
-      for (size_t i = 0; i < values.size(); ++i) values[i] *= gelu_slope(inputs.values[i]);
+      for (size_t i = 0; i < values.size(); ++i) values[i] *= gelu_slope(inputs.values[i], precision);
     } else if (bits & kAuxiliary) {
       store(auxiliary, result);
     }
     if (bits & kRelu) std::transform(values.begin(), values.end(), values.begin(), relu);
-    if (bits & kGelu) std::transform(values.begin(), values.end(), values.begin(), gelu);
+    if (bits & kGelu) {
+      for (double& value : values) value = gelu(value, precision);
+    }
     if (bits & kBiasGradient) store_sums(result);
     if (bits & kSumOfA) store_sums(load<double>(a));
     if (bits & kSumOfB) store_sums(load<double>(b.transposed()));

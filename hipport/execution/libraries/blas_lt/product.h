@@ -106,11 +106,11 @@ class Product {
     double operands = scale(PRODUCT(A_SCALE_POINTER)) * scale(PRODUCT(B_SCALE_POINTER));
     for (int batch = 0; batch < d_.batches; ++batch) {
       View left = apply(op_a_, a_.at(a, batch)), right = apply(op_b_, b_.at(b, batch));
-      Matrix<double> result = multiply(load<double>(left), load<double>(right));
+      Matrix<double> result = multiply(load<double>(left), load<double>(right), d_.view.element);
       std::vector<double> alphas = alpha_.by_row(result.rows, batch);
       for (size_t i = 0; i < result.values.size(); ++i) result.values[i] *= alphas[i % result.rows] * operands;
       add_scaled(result, beta_.by_row(result.rows, batch), c_.at(c, batch), scale(PRODUCT(C_SCALE_POINTER)));
-      epilogue(batch).apply(result, left, right);
+      epilogue(batch).apply(result, left, right, working_bits(d_.view.element));
       double d_factor = scale(PRODUCT(D_SCALE_POINTER));
       for (double& value : result.values) value *= d_factor;
       store(d_.at(d, batch), result);

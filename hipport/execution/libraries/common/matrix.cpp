@@ -6,6 +6,9 @@
 #include <limits>
 #include <type_traits>
 
+#include "observer.h"
+#include "shaking.h"
+
 // OpenBLAS, under the prefix that its wheel gives every symbol.
 extern "C" {
 void scipy_cblas_dgemm(int order, int op_a, int op_b, int m, int n, int k, double alpha, const double* a, int ld_a,
@@ -84,7 +87,12 @@ void accumulate(Matrix<Number>& result, Complex factor, const View& view) {
 
 template <class Number>
 void multiply_add_as(Complex alpha, const View& a, const View& b, Complex beta, const View& c) {
-  Matrix<Number> result = alpha == 0.0 ? Matrix<Number>(c.rows, c.columns) : multiply(load<Number>(a), load<Number>(b));
+  Matrix<Number> result(c.rows, c.columns);
+  if constexpr (std::is_same_v<Number, double>) {
+    if (alpha != 0.0) result = multiply(load<double>(a), load<double>(b), c.element);
+  } else if (alpha != 0.0) {
+    result = multiply(load<Complex>(a), load<Complex>(b));
+  }
   for (Number& value : result.values) value *= narrow<Number>(alpha);
   accumulate(result, beta, c);
   store(c, result);
@@ -96,6 +104,25 @@ void add_as(Complex alpha, const View& a, Complex beta, const View& b, const Vie
   accumulate(result, alpha, a);
   accumulate(result, beta, b);
   store(c, result);
+}
+
+NumberType number_type(Element element) {
+  switch (element) {
+    case Element::f16: return {"float16", 2};
+    case Element::bf16: return {"bfloat16", 2};
+    case Element::f32:
+    case Element::c32: return {"float32", 4};
+    case Element::f64:
+    case Element::c64: return {"float64", 8};
+    case Element::i32: return {"int32", 4};
+    case Element::i64: return {"int64", 8};
+    default: return {"int8", 1};
+  }
+}
+
+Matrix<double> squared(Matrix<double> matrix) {
+  for (double& value : matrix.values) value *= value;
+  return matrix;
 }
 
 }  // namespace
@@ -158,6 +185,9 @@ void View::check(Access access) const {
   if (rows == 0 || columns == 0 || is_on_host) return;
   auto [low, high] = std::minmax({address(0, 0), address(rows - 1, columns - 1)});
   check_access(low, high - low + size_of(element), access);
+  if (access == Access::write && hipport_cpu_observer) {
+    hipport_cpu_observer->writes(low, high - low + size_of(element), number_type(element));
+  }
 }
 
 template <class Number>
@@ -204,6 +234,19 @@ Matrix<Complex> multiply(const Matrix<Complex>& a, const Matrix<Complex>& b) {
   scipy_cblas_zgemm(kColumnMajor, kNoTranspose, kNoTranspose, c.rows, c.columns, a.columns, &one, a.values.data(),
                     a.rows, b.values.data(), b.rows, &zero, c.values.data(), c.rows);
   return c;
+}
+
+Matrix<double> multiply(const Matrix<double>& a, const Matrix<double>& b, Element result) {
+  Matrix<double> sums = multiply(a, b);
+  if (!is_shaking() || result == Element::i32) return sums;
+  // The error follows the size of the terms, however much they cancel, and grows with the root of their number.
+  const Matrix<double> squares = multiply(squared(a), squared(b));
+  const double growth = std::max(1.0, std::sqrt(a.columns) / 4);
+  for (size_t i = 0; i < sums.values.size(); ++i) {
+    const double size = std::max(std::fabs(sums.values[i]), std::sqrt(squares.values[i]));
+    if (std::isfinite(size)) sums.values[i] += growth * (shaken(size, working_bits(result), i) - size);
+  }
+  return sums;
 }
 
 void multiply_add(Complex alpha, const View& a, const View& b, Complex beta, const View& c) {

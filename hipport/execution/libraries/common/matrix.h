@@ -35,7 +35,7 @@ struct View {
   View transposed() const { return {data, element, columns, rows, column_step, row_step, conjugated, is_on_host}; }
   View advanced(int64_t elements) const;
   const char* address(int64_t row, int64_t column) const;
-  // Stops the run if the view reaches outside a device allocation.
+  // Stops the run if the view reaches outside a device allocation. A recorder learns the type of what is written.
   void check(Access access) const;
 };
 
@@ -72,6 +72,11 @@ void store(const View& view, const Matrix<Number>& matrix);
 
 Matrix<double> multiply(const Matrix<double>& a, const Matrix<double>& b);
 Matrix<Complex> multiply(const Matrix<Complex>& a, const Matrix<Complex>& b);
+
+// A GPU sums in double for doubles, and else in float at best.
+inline int working_bits(Element result) { return result == Element::f64 ? 52 : 23; }
+// While `verify` perturbs rounding, each sum moves by as much as adding up its terms on a GPU may move it.
+Matrix<double> multiply(const Matrix<double>& a, const Matrix<double>& b, Element result);
 
 // c = alpha * a * b + beta * c. As in BLAS, an operand whose factor is zero is not read.
 void multiply_add(Complex alpha, const View& a, const View& b, Complex beta, const View& c);
