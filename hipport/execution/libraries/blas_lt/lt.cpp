@@ -49,16 +49,16 @@ Status check_tables() {
 }
 
 // A real kernel may need its sizes to be multiples of something, so an algorithm holds only for the product that it was
-// found for. It carries a hash of that behind the kernel's index.
+// found for. A hash of that stands for the kernel's index.
 BLAS(LtMatmulAlgo_t) algorithm_for(const Descriptor& product, std::initializer_list<void*> layouts) {
   std::string text;
   for (void* layout : layouts) text += Descriptor::of(layout).bytes();
   for (int attribute : {PRODUCT(TRANSA), PRODUCT(TRANSB), PRODUCT(EPILOGUE)}) {
     text += std::to_string(product.get<int32_t>(attribute)) + " ";
   }
-  const size_t hash = std::hash<std::string>{}(text);
+  const uint32_t hash = std::hash<std::string>{}(text);
   BLAS(LtMatmulAlgo_t) algorithm = {};
-  std::memcpy(algorithm.data + sizeof algorithm.data - sizeof hash, &hash, sizeof hash);
+  std::memcpy(algorithm.data, &hash, sizeof hash);
   return algorithm;
 }
 #else
