@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import cast
 
 from hipport.buildfiles import kinds, pages
-from hipport.buildfiles.changes import Word, replaced
+from hipport.buildfiles.changes import Word, applied, replaced
 from hipport.buildfiles.guards import (
     MARK,
     USUAL_SWITCH,
@@ -53,7 +53,10 @@ def with_switch(path: str, text: str, findings: Sequence[Finding], switch: Switc
         return text, list(findings)
     language = _language(path)
     if language is None:
-        return text, [_not_made(finding) if finding.edits else finding for finding in findings]
+        # What keeps the helpers out of a build is for both vendors.
+        for_both = [finding for finding in findings if finding.rule == pages.HELPERS.name]
+        said = [_not_made(finding) if finding.edits and finding not in for_both else finding for finding in findings]
+        return applied(Word(0, len(text), text), for_both), said
     try:
         result = edited(text, (0, len(text)), sorted(language.guarded(path, text, words, switch.name), key=_by_place))
         # NVIDIA's build must not change, and the next run must find its text again.

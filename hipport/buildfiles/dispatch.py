@@ -37,9 +37,10 @@ def _changes(path: str, text: str, context: BuildContext) -> Iterable[Finding]:
 
         return port_python(path, text, context)
     if kinds.is_pyproject(path):
+        from hipport.buildfiles.python.discovery import name_packages
         from hipport.buildfiles.python.pyproject import port_pyproject
 
-        return port_pyproject(text)
+        return [*port_pyproject(text), *name_packages(path, text, context)]
     from hipport.buildfiles.scripts import check_script
 
     return check_script(text)

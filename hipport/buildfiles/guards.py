@@ -20,8 +20,8 @@ TRAILING_MARK = f"  {MARK}"
 USUAL_SWITCH = "USE_HIP"
 SPARE_SWITCH = "USE_HIPPORT"
 SWITCHES = rf"{SPARE_SWITCH}\d*|{USUAL_SWITCH}"
-MOST_SHARED_LINES = 2
-"""More lines between two statements are not worth repeating to save the three of a guard."""
+_SHARED_GAP = r"(?:[ \t]*(?:#[^\[\]\n]*)?\r?\n){0,2}"
+"""A statement that stood on both sides could be edited on the wrong one, so only blank lines and comments do."""
 
 
 class NoPlaceForGuardError(Exception):
@@ -100,18 +100,19 @@ def grouped(edits: Sequence[Word], places: Iterable[Span]) -> Iterator[tuple[Spa
     return ((place, list(own)) for place, own in groupby(edits, place_of))
 
 
-def joined(text: str, choices: Iterable[Choice], may_share: Callable[[Choice, Choice], bool]) -> list[Choice]:
+def joined(
+    text: str, choices: Iterable[Choice], may_share: Callable[[Choice, Choice], bool] | None = None
+) -> list[Choice]:
     """Neighbours under one guard. The lines between them, if there are any, then stand on both sides."""
     result: list[Choice] = []
-    previous = None
     for choice in sorted(choices):
-        if previous and may_share(previous, choice):
+        is_near = result and re.compile(_SHARED_GAP).fullmatch(text, result[-1].end, choice.start)
+        if is_near and (may_share is None or may_share(result[-1], choice)):
             last = result.pop()
             amd = last.amd + text[last.end : choice.start] + choice.amd
             result.append(last._replace(end=choice.end, amd=amd))
         else:
             result.append(choice)
-        previous = choice
     return result
 
 

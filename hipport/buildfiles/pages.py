@@ -162,4 +162,27 @@ Names that are put together from several strings are not found. `torch.cuda` its
 """,
 )
 
-RULES = (COMPILER, OPTION, LIBRARY, PATH, PROBE, UNPORTED, LOADER)
+HELPERS = BuildRule(
+    "build-helpers",
+    """A build that would take `hipport_compat/` for a part of the project.
+
+setuptools' automatic discovery would see a second package in it, so the port names the project's own in
+`pyproject.toml`. A search for folders, or for headers whose folders are then used, gets a warning: on the include path,
+a helper such as `version.h` or `half.h` can hide another header of that name, also in a build for NVIDIA.
+
+```make
+FOLDERS := $(shell find . -type d)
+```
+
+becomes, by your hand,
+
+```make
+FOLDERS := $(shell find . -type d -not -path '*/hipport_compat*')
+```
+
+In CMake, add `list(FILTER NAME EXCLUDE REGEX hipport_compat)`. A search for sources finds nothing there. One that a
+script makes, or that starts at a variable which another file sets, is out of sight.
+""",
+)
+
+RULES = (COMPILER, OPTION, LIBRARY, PATH, PROBE, HELPERS, UNPORTED, LOADER)

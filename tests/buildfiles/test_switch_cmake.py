@@ -93,6 +93,12 @@ def test_a_simple_condition_changes_in_one_line(ports):
     ]
 
 
+def test_a_command_that_does_not_change_stands_once(ports):
+    text = "enable_language(CUDA)\n\nfind_package(CUDAToolkit)\nadd_library(a a.cu)\nset(b CUDA::cufft)\n"
+    both = ports({"CMakeLists.txt": text}).both["CMakeLists.txt"]
+    assert (both.count(b"add_library"), both.count(b"if(USE_HIP)")) == (1, 2)
+
+
 def test_an_installed_package_remembers_the_switch(rocm, ports, tmp_path):
     files = ports(FIXTURES / "builds/package").both | HEADERS
     cmake(files, tmp_path / "package", "-B", "build", "-DUSE_HIP=ON", ROCM_PATH=str(rocm.root))

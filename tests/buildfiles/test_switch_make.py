@@ -64,10 +64,10 @@ def test_edits_in_odd_places(ports, name, tmp_path):
 
 
 def test_neighbours_share_a_guard_and_what_adds_nothing_is_left_out(ports):
-    text = "A = -lcublas\nB = 1\nC = -lcufft\n\n\n\nA += -lnvidia-ml\n"
+    text = "A = -lcublas\n# B\nC = -lcufft\nS = a.c\nA += -lnvidia-ml\n"
     assert ports({"Makefile": text}).both["Makefile"].decode().partition("endif\n\n")[2] == (
-        "ifeq ($(USE_HIP),1)  # hipport: switch\nA = -lhipblas\nB = 1\nC = -lhipfft\n"
-        "else\nA = -lcublas\nB = 1\nC = -lcufft\nendif\n\n\n\n"
+        "ifeq ($(USE_HIP),1)  # hipport: switch\nA = -lhipblas\n# B\nC = -lhipfft\n"
+        "else\nA = -lcublas\n# B\nC = -lcufft\nendif\nS = a.c\n"
         "ifneq ($(USE_HIP),1)  # hipport: switch\nA += -lnvidia-ml\nendif\n"
     )
 
@@ -100,6 +100,29 @@ def test_every_host_compile_gets_the_headers_and_the_macro(ports, tmp_path, sear
     done = subprocess.run(["make", "USE_HIP=1", *arguments], cwd=write_files(tmp_path / "a b", both), **_CAPTURE)
     assert done.returncode == 0, done.stderr
     assert [both["Makefile"].count(line) for line in (b"$(CC) $(CFLAGS) -c", b"$^ -o")] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("makefile", "source"),
+    [
+        ("CFLAGS = -O2\nmain.o: main.c\n\t$(CC) $(CFLAGS) -c $<\n", "host/main.c"),
+        ("all: main\n", "host/main.c"),
+        ("VPATH = ../src\nall: main.o\n", "src/main.c"),
+        ("all:\n\tcc -c ../src/main.c\n", "src/main.c"),
+    ],
+)
+def test_a_makefile_without_a_word_of_cuda_serves_sources_that_have_one(ports, tmp_path, makefile, source):
+    files = {
+        "host/Makefile": makefile,
+        source: '#ifndef __HIP_PLATFORM_AMD__\n#error\n#endif\n#include "../gpu.h"\nFOUND main() {}\n',
+        "gpu.h": "#include <cuda_runtime.h>\n",
+        "zip/Makefile": "zip.o: zip.c\n\t$(CC) -c $<\n",
+        "zip/zip.c": "",
+    }
+    both = ports(files).both | {"hipport_compat/cuda/cuda_runtime.h": "#define FOUND int\n"}
+    done = subprocess.run(["make", "USE_HIP=1"], cwd=write_files(tmp_path, both) / "host", **_CAPTURE)
+    assert done.returncode == 0, done.stderr
+    assert both["zip/Makefile"].decode() == files["zip/Makefile"]
 
 
 def test_only_what_is_compiled_as_hip_begins_with_the_runtimes_header(rocm, ports, tmp_path):

@@ -8,7 +8,6 @@ from itertools import groupby
 from hipport.buildfiles.changes import Word
 from hipport.buildfiles.cmake.syntax import Command, above_comments, parse
 from hipport.buildfiles.guards import (
-    MOST_SHARED_LINES,
     TRAILING_MARK,
     Choice,
     NoPlaceForGuardError,
@@ -114,12 +113,6 @@ def guarded(path: str, text: str, edits: Sequence[Word], switch: str) -> Iterato
             raise NoPlaceForGuardError(edit.start)
         return commands[index]
 
-    def may_share(first: Choice, second: Choice) -> bool:
-        between = commands[bisect_right(starts, first.end - 1) : bisect_right(starts, second.start - 1)]
-        gap = text[first.end : second.start]
-        is_plain = not any(command.name in _STRUCTURE for command in between) and "]" not in gap
-        return is_plain and gap.count("\n") <= MOST_SHARED_LINES
-
     changed = ((command, list(own)) for command, own in groupby(edits, command_of) if command)
     repeated = (command for command, own in changed if not _can_test_both(text, command, own))
     choices: list[Choice] = []
@@ -134,7 +127,7 @@ def guarded(path: str, text: str, edits: Sequence[Word], switch: str) -> Iterato
     spelling = Spelling(f"if({test})", f"if(NOT {test})", "else()", "endif()")
     if test == switch:
         yield from _option(text, commands, edits[0].start, switch)
-    yield from (conditional(text, choice, spelling) for choice in joined(text, choices, may_share))
+    yield from (conditional(text, choice, spelling) for choice in joined(text, choices))
 
 
 def _option(text: str, commands: Sequence[Command], first_edit: int, switch: str) -> Iterator[Word]:

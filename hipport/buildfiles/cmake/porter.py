@@ -13,6 +13,7 @@ from hipport.buildfiles.cmake.names import port_names
 from hipport.buildfiles.cmake.options import port_options
 from hipport.buildfiles.cmake.preamble import preamble
 from hipport.buildfiles.cmake.probes import port_probe
+from hipport.buildfiles.cmake.sweeps import sweeps_of
 from hipport.buildfiles.cmake.syntax import Command, line_before, parse, unquoted
 from hipport.buildfiles.cmake.templates import PREPARE, fills_in_template
 from hipport.buildfiles.cmake.values import Values
@@ -37,7 +38,7 @@ def port_cmake(path: str, text: str, context: BuildContext) -> list[Finding]:
     embedded = list(port_embedded(script.commands, values, context))
     in_code = Spans(span_of(change) for change in embedded if change.edits)
     users = [change.offset for change in embedded if TREE in written(change)]
-    changes = [*installed_archives(script.commands), *embedded]
+    changes = [*installed_archives(script.commands), *embedded, *sweeps_of(path, script.commands, context)]
     for command in script.commands:
         whole = list(port_command(command, variables, lambda name: name in _declared_targets(context)))
         found = _closing_argument_gaps(command, _with_arguments(command, variables, whole, text), text)

@@ -10,7 +10,7 @@ from itertools import islice
 
 from hipport.buildfiles.changes import Word
 from hipport.buildfiles.make.commands import PRINTERS, commands, program_candidates, program_name
-from hipport.buildfiles.make.compiler import comparison_with_nvcc, names_host_compiler, possible_compilers
+from hipport.buildfiles.make.compiler import comparison_with_nvcc, names_host_compiler, names_nvcc, possible_compilers
 from hipport.buildfiles.make.syntax import (
     REFERENCE,
     Kind,
@@ -52,6 +52,8 @@ class Fact(Enum):
     HOLDS_HOST_COMPILER = auto()
     MENTIONS_CUDA = auto()
     """Of no variable, and without details."""
+    NAMES_NVCC = auto()
+    """Likewise."""
     GIVEN_OPENMP = auto()
     """Of no variable: the possible compilers of the commands that name OpenMP's option."""
     OPENMP_IN = auto()
@@ -101,6 +103,7 @@ def _uses(statement: Statement) -> _Found:
     text = statement.body.text
     if re.search(r"(?i)nvcc|cuda|HIPCC_COMMAND|ROCM_PATH|amdhip64", text):
         yield Fact.MENTIONS_CUDA, "", ""
+        yield from _each(Fact.NAMES_NVCC, ("" for word in text.split() if names_nvcc(word) or word == "$(NVCC)"))
     if re.search(OPENMP, text):
         yield Fact.OPENMP_IN, "", statement.name
         for command in commands(words(statement.body)):

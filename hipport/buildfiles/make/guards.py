@@ -8,7 +8,6 @@ from itertools import groupby
 from hipport.buildfiles.changes import Word
 from hipport.buildfiles.guards import (
     MARK,
-    MOST_SHARED_LINES,
     TRAILING_MARK,
     Choice,
     NoPlaceForGuardError,
@@ -112,14 +111,6 @@ def guarded(path: str, text: str, edits: Sequence[Word], switch: str) -> Iterato
             raise NoPlaceForGuardError(edit.start)
         return statements[index]
 
-    def may_share(first: Choice, second: Choice) -> bool:
-        near = statements[bisect_right(starts, first.start) - 1 : bisect_right(starts, second.start)]
-        kinds = {statement.kind for line in near for statement in line.statements}
-        is_alike = kinds in ({Kind.ASSIGNMENT}, {Kind.RECIPE}) and not any(line.keyword for line in near)
-        return first.end == second.start or (
-            is_alike and text.count("\n", first.end, second.start) <= MOST_SHARED_LINES
-        )
-
     choices = []
     for line, own in groupby(edits, line_of):
         if line is None:
@@ -133,7 +124,7 @@ def guarded(path: str, text: str, edits: Sequence[Word], switch: str) -> Iterato
             indent = "" if _is_recipe(line) else " " * (len(line.span.text) - len(line.span.text.lstrip(" ")))
             is_void = not _is_recipe(line) and re.fullmatch(_ADDS_NOTHING, amd)
             choices.append(Choice(*span, "" if is_void else amd, indent))
-    yield from (conditional(text, choice, spelling) for choice in joined(text, choices, may_share))
+    yield from (conditional(text, choice, spelling) for choice in joined(text, choices))
 
 
 def _opening(text: str, edit: Word, spelling: Spelling) -> Word:

@@ -1,12 +1,15 @@
 """Give HIP's platform macro to a Makefile's host compilers. In a port for both vendors, the sources' guards test it."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Word, replaced
 from hipport.buildfiles.context import BuildContext
+from hipport.buildfiles.host_sources import sources_with_cuda
 from hipport.buildfiles.make.commands import PRINTERS, commands, program_candidates, program_name
 from hipport.buildfiles.make.syntax import Kind, Statement, variable_of, variables_in, words
 from hipport.buildfiles.make.variables import Variables
@@ -20,12 +23,36 @@ _CARRIER = f"%: private override {{}} += {MACRO}"
 _OTHER_COMPILERS = r"(?:\S*/)?(?:mpi(?:cc|cxx|CC|c\+\+|icc|icpc|icpx)|ic[cx]|icp[cx]|nvc\+\+)|\$[({]\w*(?:CC|CXX)[)}]"
 _HOLDS_OPTIONS = r"(?i)(?!LD).*(?:flags|opts|options|defs|defines)(?:_\w+)?"
 _HOLDS_NO_SOURCE = r"(?i).*(?:obj|lib|flag|opt|inc|target|exe|out|bin|dir|path|home).*|LD.*"
+_ELSEWHERE = r"\.\.(?!\.)|[)}]/|^vpath\b"
 _TAKES_A_VALUE = r"-[oxDUILlz]|-X\w+|-M[FTQ]|-i\w+"
 
 
 @lru_cache(maxsize=1)
 def has_host_sources(context: BuildContext) -> bool:
     return any(map(suffixes.is_host_source, context.files))
+
+
+def may_compile_cuda_users(path: str, statements: Sequence[Statement], context: BuildContext) -> bool:
+    """Whether a Makefile that has no word of CUDA may be given a source that has. A vendored library's is not."""
+    folder, name = posixpath.split(path)
+    leaves_folder = not name.lower().endswith("makefile") or any(
+        item.kind is Kind.INCLUDE or item.name == "VPATH" or re.search(_ELSEWHERE, item.body.text)
+        for item in statements
+    )
+    return any(leaves_folder or each.startswith(posixpath.join(folder, "")) for each in sources_with_cuda(context))
+
+
+def may_use_built_in_rules(statements: Sequence[Statement], context: BuildContext) -> bool:
+    """Whether it names an object, a source, or a program that make can build from a source of that name."""
+    bodies = (item.body.text for item in statements if item.kind in (Kind.ASSIGNMENT, Kind.OTHER))
+    names = {name for body in bodies for name in re.findall(r"[\w.+-]+", body)}
+    has_files = any(name.endswith(suffixes.OBJECTS) or suffixes.is_host_source(name) for name in names)
+    return has_files or not names.isdisjoint(_programs(context))
+
+
+@lru_cache(maxsize=1)
+def _programs(context: BuildContext) -> set[str]:
+    return {PurePosixPath(path).stem for path in sources_with_cuda(context)}
 
 
 def platform_macro(statements: Sequence[Statement], variables: Variables, text: str) -> tuple[list[str], list[Finding]]:

@@ -10,9 +10,15 @@ from hipport.buildfiles.guards import newline_of
 from hipport.buildfiles.host_thrust import HOST_THRUST, announcement, files_with_thrust
 from hipport.buildfiles.make.host import with_launcher, with_libomp
 from hipport.buildfiles.make.paths import ROCM
-from hipport.buildfiles.make.platform_macro import has_host_sources, platform_macro
+from hipport.buildfiles.make.platform_macro import (
+    has_host_sources,
+    may_compile_cuda_users,
+    may_use_built_in_rules,
+    platform_macro,
+)
 from hipport.buildfiles.make.rewriter import COMPILER, Rewriter
 from hipport.buildfiles.make.scope import makefiles_of
+from hipport.buildfiles.make.sweeps import sweeps_of
 from hipport.buildfiles.make.syntax import MAX_NESTING, Kind, Statement, TooDeepError, variables_in
 from hipport.buildfiles.make.variables import Variables
 from hipport.compat.build_scripts import PREINCLUDE
@@ -28,18 +34,25 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
         statements, variables = makefiles.parse(text), makefiles.variables(path)
         rewriter = Rewriter(variables, context.settings)
         changes = [change for statement in statements for change in rewriter.statement(statement)]
+        swept = list(sweeps_of(path, statements, context))
         missing = list(_missing_variables(statements, variables))
         helps_host = variables.mentions_cuda and bool(files_with_thrust(context))
         changes += _for_host_compiler(statements, variables, helps_host=helps_host)
-        if context.settings.both and variables.mentions_cuda and has_host_sources(context):
+        needs_headers = False
+        if context.settings.both and (
+            has_host_sources(context) if variables.mentions_cuda else may_compile_cuda_users(path, statements, context)
+        ):
+            # Where nvcc is named, that file has the opening lines.
+            needs_headers = not variables.names_nvcc and may_use_built_in_rules(statements, context)
             carriers, recipes = platform_macro(statements, variables, text)
             missing += carriers
             changes += recipes
     except (TooDeepError, RecursionError):
         raise HipportError(f"{path}: references are nested deeper than the limit of {MAX_NESTING}") from None
-    if context.settings.both and (foreign := _other_make(path, text)) and (missing or changes):
+    if context.settings.both and (foreign := _other_make(path, text)) and (missing or changes or needs_headers):
         message = "only GNU make can read the switch for AMD, so this file is left as it is and builds for NVIDIA only"
         return [caveat(foreign, pages.UNPORTED, message)]
+    changes += swept
     new = " ".join(map(written, changes))
     included = ("rocm.mk", "host.mk") if helps_host else ("rocm.mk",)
     needs = (*included, "launch.sh", *["host.sh"] * helps_host)
@@ -52,7 +65,8 @@ def port_makefile(path: str, text: str, context: BuildContext) -> list[Finding]:
             changes.append(replaced(first.body.end, first.body.end, line, pages.COMPILER, HOST_THRUST, routine=True))
         return [change._replace(needs=needs) for change in changes]
     # Sources that keep CUDA's spelling need its headers, even if only a library's name has changed here.
-    if missing or re.search(_USES_SUPPORT, new) or (context.settings.both and any(item.edits for item in changes)):
+    needs_headers |= context.settings.both and any(item.edits for item in changes)
+    if missing or needs_headers or re.search(_USES_SUPPORT, new):
         search = "C_INCLUDE_PATH CPLUS_INCLUDE_PATH" if variables.is_set("CPATH") else "CPATH"
         lines = [f"HIPPORT_CUDA_HEADERS := {search}"] * context.settings.both
         lines += [*(_include(path, name) for name in included), *missing]

@@ -50,6 +50,10 @@ class Variables:
         """Whether these Makefiles have anything to do with CUDA, before the port or after it."""
         return self._holds(Fact.MENTIONS_CUDA, "")
 
+    @property
+    def names_nvcc(self) -> bool:
+        return self._holds(Fact.NAMES_NVCC, "")
+
     @cached_property
     def gives_nvcc_openmp(self) -> bool:
         """Whether some CUDA file may be compiled with OpenMP."""

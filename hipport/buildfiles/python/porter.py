@@ -6,6 +6,7 @@ import re
 from hipport.buildfiles import pages
 from hipport.buildfiles.changes import Word, caveat
 from hipport.buildfiles.context import BuildContext
+from hipport.buildfiles.python.discovery import name_packages
 from hipport.buildfiles.python.extensions import with_cuda_headers
 from hipport.buildfiles.python.loaders import check_loaders
 from hipport.buildfiles.python.packaging import port_packaging
@@ -37,4 +38,4 @@ def port_python(path: str, text: str, context: BuildContext) -> list[Finding]:
     changes = list(port_packaging(module, context.settings)) if builds else []
     if builds and context.settings.both:
         changes += with_cuda_headers(module, is_ported=any(change.edits for change in changes))
-    return [*changes, *check_loaders(module, context.settings)]
+    return [*changes, *name_packages(path, text, context), *check_loaders(module, context.settings)]
