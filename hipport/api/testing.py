@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hipport.api.defaults import listed, settings_for
 from hipport.api.running import with_arch
-from hipport.conformance.known import DEFAULT_SECONDS, trial_names
+from hipport.conformance.known import DEFAULT_SECONDS, LONGEST_SECONDS, trial_names
 from hipport.conformance.machine import describe_machine
 from hipport.conformance.trials import PlaceReport, Trials
 from hipport.errors import HipportError, system_errors_named
@@ -38,6 +38,8 @@ def self_test(
     progress: Callable[[str], None] = lambda _: None,
 ) -> SelfTest:
     """Run the conformance programs and the recorder on each place, or on this machine's GPUs. No settings are read."""
+    if not 0 <= timeout <= LONGEST_SECONDS:
+        raise HipportError(f"the timeout must be from 0 to {LONGEST_SECONDS:,} seconds, not {timeout}")
     names = trial_names(listed(only))
     places = list(dict.fromkeys(map(parse_place, listed(on)))) or list(filter(has_gpu, _GPUS))
     if not places:

@@ -21,7 +21,7 @@ from hipport.toolchain.survey import USES, survey
 @gpu_arch_option
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 1e6),
+    type=float,
     default=DEFAULT_SECONDS,
     metavar="SECONDS",
     help=f"For each program's run; 0 for none. Default: {DEFAULT_SECONDS:g}.",

@@ -9,10 +9,15 @@ from pathlib import Path
 
 from hipport.errors import HipportError
 
-RECORDER = "recorder"
-"""The name of the trial that is no such program."""
+HOST_ATOMICS, RECORDER = "host-atomics", "recorder"
+SELF_CHECKS = {
+    HOST_ATOMICS: "atomics on managed and pinned memory give what the host computes",
+    RECORDER: "the recorder's trace replays with the same results",
+}
+"""The trials that have no H100's output behind them, each with what a pass shows."""
 DEFAULT_SECONDS = 60.0
 """For one run. Each takes well under a second, but a runtime may be slow to start."""
+LONGEST_SECONDS = 1_000_000
 _FLOAT = re.compile(r"-?\d\.\d+e[-+]\d+")
 _LIBRARIES = ("cublasLt", "cublas")
 _TOLERANCE = 1e-4
@@ -29,7 +34,7 @@ def trial_names(patterns: Sequence[str] = ()) -> list[str]:
     names = sorted(path.stem for path in programs_dir().glob("*.cu"))
     if not names:
         raise HipportError(f"{programs_dir()} holds no programs; install hipport again")
-    names.append(RECORDER)
+    names += SELF_CHECKS
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in names):
             raise HipportError(f"no program matches {pattern!r}; `hipport doctor --list` names them")

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.conformance.known import RECORDER, first_difference, link_options, programs_dir
+from hipport.conformance.known import HOST_ATOMICS, RECORDER, first_difference, link_options, programs_dir
 from hipport.errors import BuildError, HipportError
 from hipport.execution.engines import engine_for
 from hipport.execution.places import Place
@@ -29,6 +29,7 @@ from hipport.verify.sides import ProgramSide
 from hipport.verify.trace_file import open_trace
 
 _DEVICE = Path(__file__).with_name("device.cu")
+_HOST_ATOMICS = Path(__file__).with_name("host_atomics.cu")
 _RECORDED = Path(__file__).with_name("recorded.cu")
 _RECORDED_OUTPUT = "191 2 6176\n"
 _RECORDED_KERNELS = ("number", "reverse", "add_up")
@@ -80,6 +81,8 @@ class Trials:
         try:
             if name == RECORDER:
                 return self._try_recorder()
+            if name == HOST_ATOMICS:
+                return self._try_host_atomics()
             source = programs_dir() / f"{name}.cu"
             return self._compared(self._run(source), source.with_suffix(".out").read_text())
         except BuildError as error:
@@ -113,6 +116,11 @@ class Trials:
             headline = f"exited with {outcome.status}"
         complaints, printed = (os.fsdecode(text).strip().splitlines() for text in (outcome.stderr, outcome.stdout))
         return headline, *complaints[:2], *printed[-1:]
+
+    def _try_host_atomics(self) -> Failure:
+        """The CPU engine carries out an atomic that a GPU would lose, and reports it."""
+        outcome = self._run(_HOST_ATOMICS)
+        return self._ending(outcome) or tuple(report.message for report in outcome.reports[:1])
 
     def _try_recorder(self) -> Failure:
         """Record, save the trace, and replay it on the same place."""

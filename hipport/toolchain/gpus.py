@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from hipport.database.targets import processor_name
+from hipport.database.targets import processor_name, target
 from hipport.errors import HipportError
 
 KFD_DEVICE = Path("/dev/kfd")
@@ -39,7 +39,11 @@ def overriding_target(variable: str = OVERRIDE) -> str:
         return ""
     if not re.fullmatch(r"\d+\.\d+\.\d+", text, re.ASCII):
         raise HipportError(f"{variable} is {text!r}, which ROCm refuses; it takes a version, as 10.3.0 for gfx1030")
-    return processor_name(*map(int, text.split(".")))
+    name = processor_name(*map(int, text.split(".")))
+    try:
+        return target(name).name
+    except HipportError as error:
+        raise HipportError(f"{variable} is {text!r}, but {name} is no AMD GPU target; 10.3.0 means gfx1030") from error
 
 
 def _cards(nodes: Path) -> Iterator[_Card]:
@@ -47,8 +51,8 @@ def _cards(nodes: Path) -> Iterator[_Card]:
         # Two decimal digits a part: 90010 is 9.0.10, or gfx90a. Processors are nodes too, with version 0.
         if version := int(values.get("gfx_target_version", 0)):
             own = processor_name(version // 10000, version // 100 % 100, version % 100)
-            target = overriding_target(f"{OVERRIDE}_{number}") or overriding_target() or own
-            yield _Card(target, f"GPU-{int(values.get('unique_id', 0)):016X}")
+            name = overriding_target(f"{OVERRIDE}_{number}") or overriding_target() or own
+            yield _Card(name, f"GPU-{int(values.get('unique_id', 0)):016X}")
 
 
 def _readable_nodes(nodes: Path) -> Iterator[dict[str, str]]:

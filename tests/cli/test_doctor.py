@@ -10,7 +10,7 @@ from support import hipport, write_files
 from hipport import api
 from hipport.conformance import known, trials
 from hipport.conformance.machine import anonymous
-from hipport.execution.places import Place
+from hipport.execution.places import Place, parse_place
 from hipport.report.conformance_text import conformance_text
 
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": "-1", "HIP_VISIBLE_DEVICES": "-1"}
@@ -38,7 +38,7 @@ int main() {
     write_files(tmp_path, files | {name.replace(".cu", ".out"): "first\nsecond 2\n" for name in files})
     for module in (known, trials):
         monkeypatch.setattr(module, "programs_dir", lambda: tmp_path)
-    result = api.self_test(on="cpu:cuda", only=["[bcdh]*"], timeout=3)
+    result = api.self_test(on="cpu:cuda", only=["[bcd]*", "hang"], timeout=3)
     text = conformance_text(result.machine, result.places)
     assert not result.passed
     assert "0 of 4 programs" in text
@@ -46,6 +46,11 @@ int main() {
     assert "FAILED crash: was killed: Aborted" in text
     assert "FAILED differs: line 2 differs\n    expected: second 2\n    printed:  second 1" in text
     assert "FAILED hang: did not end within 3 s" in text
+
+
+def test_atomics_that_a_card_would_lose_fail_their_trial(rocm):
+    unrepaired = trials.Trials(parse_place("cpu:gfx1100"), api.Settings(host_atomics="never"), 600)
+    assert "global_atomic_" in unrepaired.run_one(known.HOST_ATOMICS)[0]
 
 
 @pytest.mark.parametrize("where", ["nvidia", "amd"])
@@ -72,6 +77,8 @@ def test_a_runtime_without_a_device_ends_the_test_early(nvcc, monkeypatch):
         ("--test --on amd", "no AMD GPU was found"),
         ("--test --on gpu", "cannot run on 'gpu'"),
         ("--test --on cpu:cuda --only nothing", "no program matches 'nothing'"),
+        ("--test --on cpu:cuda --timeout nan", "the timeout must be from 0 to"),
+        ("--test --on cpu:cuda --timeout inf", "the timeout must be from 0 to"),
         ("--on cpu:cuda", "--on goes with --test"),
     ],
 )

@@ -60,10 +60,11 @@ def test_without_a_card_the_override_is_the_default_target(tmp_path, monkeypatch
     assert default_targets(Settings(targets=("gfx942",))) == ("gfx942",)
 
 
-def test_a_malformed_override_is_named():
-    done = hipport(stdin="__global__ void f() {}", env={**os.environ, gpus.OVERRIDE: "gfx1030"})
+@pytest.mark.parametrize("version", ["gfx1030", "99.0.0", "0.0.0"])
+def test_a_wrong_override_is_named(version):
+    done = hipport(stdin="__global__ void f() {}", env={**os.environ, gpus.OVERRIDE: version})
     assert done.returncode == 2
-    assert "HSA_OVERRIDE_GFX_VERSION is 'gfx1030'" in done.stderr
+    assert f"HSA_OVERRIDE_GFX_VERSION is '{version}'" in done.stderr
 
 
 @pytest.mark.parametrize(
