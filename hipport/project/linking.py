@@ -1,23 +1,24 @@
 """Tell which of a tree's files may end up in one program with managed or pinned memory, without reading build files.
 
-A file's home is the nearest folder above it that has a source with `main`, or else the root. A program is taken to hold
-what its files include, and every source without `main` from their homes and from the homes above those. That is too
-much for most programs, and it still keeps apart the programs of a collection of samples.
+Only a source that defines `main`, and the headers that only such sources reach, stand apart. All else is common: any
+program may link with it, wherever it lies.
 """
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from hipport.compat.headers import inlined_spans
 from hipport.errors import HipportError
-from hipport.rules.analysis.host_memory import is_main_source, sign_in
+from hipport.rules.analysis.host_memory import sign_in
+from hipport.rules.analysis.whole_program import is_main_source
 from hipport.syntax.code import Code
 from hipport.syntax.directives import Include
-from hipport.text.paths import folders_of
 from hipport.text.source import Source
 from hipport.text.suffixes import is_header
+
+_COMMON = "/"
+"""Stands among the names for all that any program may hold."""
 
 
 def signs_of_host_memory(
@@ -44,17 +45,12 @@ def signs_of_host_memory(
 
 
 def _parts(includes: Mapping[str, list[str]], mains: set[str]) -> dict[str, list[str]]:
-    """What each file and each home brings into a program. A home's name ends in a slash."""
-    homes = {"", *map(posixpath.dirname, mains)}
-    included = {header for headers in includes.values() for header in headers}
-    parts: dict[str, list[str]] = defaultdict(list)
-    for name, headers in includes.items():
-        above = [f"{folder}/" for folder in folders_of(name) if folder in homes]
-        parts[name] += (*headers, *above)
-        # A header that nothing includes is for a library's users, or is named by a macro.
-        if name not in mains and not (is_header(name) and name in included):
-            parts[above[0]].append(name)
-    return parts
+    """What each file brings into a program."""
+    reached = _spread(dict.fromkeys(mains, ""), includes)
+    # A header that no program includes is for a library's sources or its users, or is named by a macro.
+    common = [name for name in includes if name not in mains and not (is_header(name) and name in reached)]
+    parts = {name: [*headers, _COMMON] if name in mains else headers for name, headers in includes.items()}
+    return parts | {_COMMON: common}
 
 
 def _spread(signs: Mapping[str, str], edges: Mapping[str, Iterable[str]]) -> dict[str, str]:

@@ -21,7 +21,8 @@ from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding
 
-_ATOMICS = tuple(b"atomic" + name for name in b"Add Sub Exch Min Max And Or Xor CAS".split())
+_OPERATIONS = b"Add Sub Exch Min Max And Or Xor CAS".split()
+_ATOMICS = tuple(b"atomic" + name + scope for name in _OPERATIONS for scope in (b"", b"_system"))
 _HIPS_TYPES = frozenset(b"float double long size_t int64_t uint64_t".split())
 
 

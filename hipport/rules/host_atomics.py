@@ -17,14 +17,15 @@ becomes
 __global__ void find_top(const int *values, int *top) { atomicMax(top, values[threadIdx.x]); }
 ```
 
-The header also covers `cuda::atomic`, the `_block` and `_system` forms and PTX's `atom` and `red`. Shared memory keeps
-its instructions, and so do gfx942, gfx950 and gfx12, except at system scope. Elsewhere the loop is used wherever a
-pointer leads, and is slower when many threads change one value.
+The header also covers `cuda::atomic`, the `_block` and `_system` forms, PTX's `atom` and `red`, and the types and
+functions that only HIP has. The exception is `unsafeAtomicAdd` of 16-bit floats, which gets a warning. Shared memory
+keeps its instructions, and so do gfx942, gfx950 and gfx12, except at system scope. Elsewhere the loop is used wherever
+a pointer leads, and is slower when many threads change one value.
 
 A program has such memory if one of its files allocates, registers, maps or prefetches some, or has an atomic with
-`_system`. In a folder with several programs, a source without `main` counts for all that may link with it. The filter
-and `hipport cc -c` see one source only. They warn of managed or mapped memory that may be handed to another, if a
-target loses atomics, and give a note for pinned memory.
+`_system`. In a folder with several programs, only a source that defines `main` and the headers that only it reaches
+stand apart; every other file counts for all of them. The filter and `hipport cc -c` see one source only. Unless that is
+plainly a whole program, they warn of managed or mapped memory if a target loses atomics, and note pinned memory.
 
 `host-atomics = "always"` in the settings adds the header to every source with atomics. A library needs that if its
 callers bring the memory. `"never"` says that no atomic reaches such memory. Atomics inside ROCm's libraries are not
@@ -35,13 +36,19 @@ import re
 from collections.abc import Iterator
 
 from hipport.rules.analysis.branches import unseen
-from hipport.rules.analysis.host_memory import ATOMICS, FOR_KERNELS, PINNED, is_main_source, sign_in
+from hipport.rules.analysis.host_memory import ATOMICS, FOR_KERNELS, PINNED, sign_in
 from hipport.rules.analysis.references import all_references, compiled_for_device
+from hipport.rules.analysis.whole_program import is_whole_program
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
 from hipport.text.findings import Finding
 
-_NAMES = tuple(name + scope for name in ATOMICS for scope in (b"", b"_block", b"_system"))
+_HIPS_OWN = (
+    b"atomicAddNoRet",
+    *(way + name for way in (b"safeAtomic", b"unsafeAtomic") for name in (b"Add", b"Min", b"Max")),
+)
+_NAMES = (*(name + scope for name in ATOMICS for scope in (b"", b"_block", b"_system")), *_HIPS_OWN)
+_NARROW = rb"\b_*(?:half|(?:nv|hip)_bfloat16)2?\b"
 _ASSEMBLY = (b"asm", b"__asm", b"__asm__")
 _NEEDS = ("host_atomics.h",)
 
@@ -105,36 +112,39 @@ def _repairs(unit: Unit, uses: list[int]) -> Iterator[Finding]:
         "compare-and-swap loops on the GPUs that would lose them"
     )
     # An addition is most often of integers, or is a loop already.
-    telling = (at for at in uses if at not in unit.analysis(unseen) and not unit.code.match(b"atomicAdd", at))
+    telling = (at for at in uses if at not in unit.analysis(unseen) and not unit.code.match(b"atomic(?:Add|Sub)", at))
     first = next(telling, None)
     for offset in uses:
         yield (unit.note if offset == first else unit.ported)(offset, message, needs=_NEEDS)
+    yield from _narrow_additions(unit, reason)
+
+
+def _names_narrow_floats(unit: Unit) -> bool:
+    return any(unit.code.find(_NARROW))
+
+
+def _narrow_additions(unit: Unit, reason: str) -> Iterator[Finding]:
+    """The header cannot overload these without including HIP's headers for the types, which a project may not bear."""
+    for token in unit.code.occurrences(b"unsafeAtomicAdd"):
+        if token.start not in unit.analysis(unseen) and unit.visible.any(_names_narrow_floats):
+            message = (
+                f"unsafeAtomicAdd of 16-bit floats may be lost on managed or pinned memory ({reason}); "
+                "call atomicAdd for those types"
+            )
+            yield unit.warning(token.start, message)
 
 
 def _unseen_users(unit: Unit) -> Iterator[Finding]:
     for names, report in ((FOR_KERNELS, unit.warning), (PINNED, unit.note)):
         signs = [sign for sign in unit.code.occurrences(*names) if sign.start not in unit.analysis(unseen)]
         losing = [gpu.name for gpu in unit.targets if gpu.loses_host_atomics]
-        if signs and losing and not _stands_alone(unit):
+        if signs and losing and not is_whole_program(unit):
             message = (
                 f"{losing[0]} loses most atomics on the memory of {signs[0].text.decode()}, and the program's other "
                 'sources are not seen here; port its folder, or set host-atomics to "always" or "never"'
             )
             yield report(signs[0].start, message)
             return
-
-
-def _declared(unit: Unit) -> set[bytes]:
-    return {function.name.text for function in unit.scopes.functions}
-
-
-def _defined(unit: Unit) -> set[bytes]:
-    return {function.name.text for function in unit.scopes.definitions}
-
-
-def _stands_alone(unit: Unit) -> bool:
-    """Whether it is a program that calls nothing in another source."""
-    return is_main_source(unit.code) and unit.visible.union(_declared) <= unit.visible.union(_defined)
 
 
 RULE = Rule("host-atomics", check, __doc__)

@@ -58,6 +58,24 @@ def kernels():
     yield ("poll", "Or", "s32", "device"), "int", poll
 
 
+def compiled(rocm, gpu, text, *options):
+    arguments = [*DEFAULT_OPTIONS, *options, f"--offload-arch={gpu}", f"-I{INCLUDE_DIR}", "--cuda-device-only"]
+    with TemporaryDirectory() as folder:
+        source = write_files(Path(folder), {"atomics.hip": text}) / "atomics.hip"
+        done = subprocess.run(hipcc_command(rocm, [*arguments, source, "-o", "-"]), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def ported_instructions(rocm, gpu, text, host_atomics, *options):
+    """For each function, its atomic instructions."""
+    port = port_source(Source("atomics.cu", text.encode()), Context(Settings(host_atomics=host_atomics), None, "<"))
+    assembly = compiled(rocm, gpu, port.data, *options, "-S", "-Wall", "-Werror")
+    assert f"amdhsa--{gpu}" in assembly
+    bodies = re.findall(r"(?ms)^(\w+):.*?\n(.*?)^\.Lfunc_end", assembly)
+    return {name: set(re.findall(r"\b(?:(?:global|flat)_atomic_|ds_(?=max))(\w+)", body)) for name, body in bodies}
+
+
 @cache
 def instructions(rocm, gpu, host_atomics, *options):
     """For each kernel, its atomic instructions."""
@@ -66,17 +84,8 @@ def instructions(rocm, gpu, host_atomics, *options):
         f"  p += 4 * threadIdx.x; {name} v = values[threadIdx.x]; {statement}; values[threadIdx.x] = v;\n}}\n"
         for key, name, statement in kernels()
     )
-    port = port_source(Source("atomics.cu", text.encode()), Context(Settings(host_atomics=host_atomics), None, "<"))
-    arguments = [*DEFAULT_OPTIONS, *options, f"--offload-arch={gpu}", f"-I{INCLUDE_DIR}", "--cuda-device-only", "-S"]
-    with TemporaryDirectory() as folder:
-        source = write_files(Path(folder), {"atomics.hip": port.data}) / "atomics.hip"
-        command = hipcc_command(rocm, [*arguments, "-Wall", "-Werror", source, "-o", "-"])
-        done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert f"amdhsa--{gpu}" in done.stdout
-    bodies = dict(re.findall(r"(?ms)^(\w+):.*?\n(.*?)^\.Lfunc_end", done.stdout))
-    pattern = r"\b(?:(?:global|flat)_atomic_|ds_(?=max))(\w+)"
-    return {key: set(re.findall(pattern, bodies["_".join(key)])) for key, _, _ in kernels()}
+    found = ported_instructions(rocm, gpu, text, host_atomics, *options)
+    return {key: found["_".join(key)] for key, _, _ in kernels()}
 
 
 def uncarried(names):
@@ -126,8 +135,46 @@ def test_without_host_memory_integer_atomics_stay_instructions(gpu, rocm):
         assert not has_loop(names) or scope == "system" or type_[0] not in "su", (way, operation, type_, scope)
 
 
+@cache
+def hips_overloads(rocm):
+    """(name, type, number of operands), from the headers. The rule warns of unsafeAtomicAdd of 16-bit floats."""
+    text = compiled(rocm, "gfx90a", "#include <hip/hip_runtime.h>\n", "-E")
+    heads = re.findall(r"\b((?:a|safeA|unsafeA)tomic[A-Z]\w*)\s*\(([\w\s]+)\*\s*\w+(,[\w\s,]+)\)\s*\{", text)
+    return sorted({(name, " ".join(type_.split()), rest.count(",")) for name, type_, rest in heads})
+
+
+@pytest.mark.parametrize(("gpu", "options"), [("gfx90a", ["-munsafe-fp-atomics"]), ("gfx1100", [])])
+def test_with_host_memory_no_overload_of_hips_is_lost(gpu, options, rocm):
+    overloads = hips_overloads(rocm)
+    assert {("atomicOr", "unsigned long", 1), ("atomicMax", "double", 1), ("atomicCAS", "int", 2)} <= set(overloads)
+    text = "".join(
+        f'extern "C" __global__ void {name}_{type_.replace(" ", "_")}({type_} *p, {type_} *v) {{\n'
+        f"  {name}(p + threadIdx.x{', v[threadIdx.x]' * operands});\n}}\n"
+        for name, type_, operands in overloads
+    )
+    found = ported_instructions(rocm, gpu, text, "always", *options, "-Wno-deprecated-declarations")
+    assert len(found) == len(overloads)
+    assert not {kernel: names for kernel, names in found.items() if uncarried(names) or not names}
+    for name in {name for name, _, _ in overloads if not re.search("Exch|CAS", name)}:
+        alone = Source("alone.cu", f"__global__ void f(int *p) {{ {name}(p, 1); }}".encode())
+        assert b"host_atomics.h" in port_source(alone, Context(Settings(host_atomics="always"), None, "<")).data, name
+
+
+def test_a_projects_own_overloads_and_templates_still_serve(rocm):
+    text = """
+__device__ float atomicMax(float *p, float v) { return atomicExch(p, v); }
+__device__ double atomicSub_system(double *p, double v) { return atomicExch(p, v); }
+__device__ size_t atomicMin(size_t *p, size_t v) { return atomicExch(p, v); }
+template <class T> __device__ T atomicOr(T *p, T v) { return atomicExch((unsigned long long *)p, v); }
+extern "C" __global__ void own(float *f, double *d, size_t *z, long *l) {
+  atomicMax(f, 1.f), atomicSub_system(d, 1.), atomicMin(z, size_t(1)), atomicOr(l, 1l);
+}
+"""
+    assert ported_instructions(rocm, "gfx1100", text, "always")["own"] == {"swap_b32", "swap_b64"}
+
+
 def test_the_helpers_update_memory_through_one_header():
     """cg_tiles.h counts arrivals in shared memory."""
-    builtins = r"__(hip_|scoped_)?atomic_fetch_|__builtin_amdgcn_\w*atomic|unsafeAtomic"
+    builtins = r"__(hip_|scoped_)?atomic_fetch_|__builtin_amdgcn_\w*atomic|unsafeAtomic\w+\("
     users = {path.name for path in (INCLUDE_DIR / FOLDER).glob("*.h") if re.search(builtins, path.read_text())}
     assert users == {"atomic_operations.h", "cg_tiles.h"}

@@ -13,6 +13,24 @@ from hipport.text.source import Source
 KERNEL = "__global__ void raise(int *top) { atomicMax(top, 1); }\n"
 ALLOCATION = "#include <cuda_runtime.h>\nvoid allocate(int **top) { cudaMallocManaged(top, 4); }\n"
 MAIN = "int main() {}\n"
+CALLING_OUT = [
+    "int main() { extern void top(int *); top(0); }",
+    "int main() { int *v; void top(int *); top(v); }",
+    "int main() { std::pair<int, int> *top(Data d); auto p = top({}); }",
+    "int main() { __global__ void top(); top<<<1, 1>>>(); }",
+    "extern Hook hook;\nint main() { hook(); }",
+    '#include "absent.h"\n' + MAIN,
+    "#include <library/absent.h>\n" + MAIN,
+    "void top(int *);\nvoid top(float *) {}\n" + MAIN,
+    "struct A { void run(); };\nstruct B { void run() {} };\n" + MAIN,
+]
+WHOLE = [
+    '#include <vector>\n#include "stdio.h"\n#include <thrust/sort.h>\n' + MAIN,
+    "void top(int *, int n = 1);\nvoid top(int *p, int n) {}\nvoid f(void);\nvoid f() {}\n" + MAIN,
+    "struct A { void run(); };\nvoid A::run() {}\n" + MAIN,
+    'extern "C" __global__ void k() { extern __shared__ int s[]; }\n' + MAIN,
+    "int main() { dim3 grid(2 * n); std::cout << f(grid); if (f(1)) g(); else f(2); return f(3); }",
+]
 RADEON = Settings(targets=("gfx1100",))
 
 
@@ -44,7 +62,7 @@ def test_a_project_without_such_memory_is_left_alone():
     assert not repaired({"kernel.cu": KERNEL, "memory.cu": memory})
 
 
-def test_the_programs_of_a_collection_are_kept_apart():
+def test_only_a_main_and_its_own_headers_stand_apart():
     files = {
         "a/main.cu": ALLOCATION + MAIN,
         "a/kernel.cu": KERNEL,
@@ -52,19 +70,35 @@ def test_the_programs_of_a_collection_are_kept_apart():
         "b/main.cu": '#include "kernel.cuh"\n' + MAIN,
         "b/kernel.cuh": KERNEL,
         "b/kernel.cu": KERNEL,
-        "common/kernel.cu": KERNEL,
+        "b/both.cuh": KERNEL,
+        "c/main.cu": '#include "../b/both.cuh"\n' + MAIN,
+        "common/kernel.cu": '#include "../b/both.cuh"\n' + KERNEL,
     }
-    assert repaired(files) == {"a/kernel.cu", "common/kernel.cu"}
+    assert repaired(files) == {"a/kernel.cu", "b/kernel.cu", "b/both.cuh", "common/kernel.cu"}
 
 
-def test_a_program_reaches_the_sources_beside_a_header_that_it_includes():
-    files = {"src/main.cu": MAIN, "src/api.h": "", "src/kernel.cu": KERNEL}
-    assert repaired(files | {"tests/main.cu": '#include "api.h"\n' + ALLOCATION + MAIN}) == {"src/kernel.cu"}
+def test_a_library_beside_a_main_may_serve_any_program():
+    files = {"include/api.h": "", "src/main.cpp": MAIN, "src/kernel.cu": KERNEL}
+    assert repaired(files | {"examples/demo.cu": '#include "api.h"\n' + ALLOCATION + MAIN}) == {"src/kernel.cu"}
 
 
-def test_a_source_whose_main_is_optional_may_be_linked_with_another():
-    files = {"kernel.cu": f"{KERNEL}#ifdef DEMO\n{MAIN}#endif\n", "main.cu": ALLOCATION + MAIN}
-    assert repaired(files) == {"kernel.cu"}
+def test_any_program_may_get_its_memory_from_a_library():
+    files = {"src/main.cpp": MAIN, "src/memory.cpp": ALLOCATION, "examples/demo.cu": KERNEL + MAIN}
+    assert repaired(files) == {"examples/demo.cu"}
+
+
+@pytest.mark.parametrize(
+    "main", [f"#ifdef DEMO\n{MAIN}#endif\n", "int main();", f"namespace tool {{ {MAIN} }}", f"#define DEMO {MAIN}"]
+)
+def test_a_source_that_does_not_always_define_main_may_be_linked_with_another(main):
+    assert repaired({"kernel.cu": KERNEL + main, "main.cu": ALLOCATION + MAIN}) == {"kernel.cu"}
+
+
+@pytest.mark.parametrize(("type_", "warns"), [("__half2", True), ("float", False)])
+def test_the_overloads_that_the_header_cannot_replace_get_a_warning(type_, warns):
+    text = f"{ALLOCATION}__global__ void f({type_} *p) {{ unsafeAtomicAdd(p, p[1]); }}\n{MAIN}"
+    findings = port_alone(Source("a.cu", text.encode()), RADEON).findings
+    assert any("16-bit floats may be lost" in finding.message for finding in findings) == warns
 
 
 def test_an_atomic_in_a_header_of_macros_is_served_by_its_includer():
@@ -102,6 +136,8 @@ def test_one_compile_repairs_the_kernels_of_its_headers(tmp_path):
         (ALLOCATION * 2 + "void launch(int *);\n" + MAIN, RADEON, ["warning"]),
         (ALLOCATION.replace("MallocManaged", "MallocHost"), RADEON, ["note"]),
         (ALLOCATION + MAIN, RADEON, []),
+        *((ALLOCATION + text, RADEON, ["warning"]) for text in CALLING_OUT),
+        *((ALLOCATION + text, RADEON, []) for text in WHOLE),
         (ALLOCATION, Settings(targets=("gfx942", "gfx1201")), []),
         (ALLOCATION, RADEON._replace(host_atomics="always"), []),
         (ALLOCATION, RADEON._replace(host_atomics="never"), []),

@@ -17,7 +17,7 @@ PINNED = frozenset(
     b"universal_host_pinned_vector universal_host_pinned_allocator universal_host_pinned_memory_resource".split()
 )
 """Mostly for copies, though a kernel can use it too."""
-ATOMICS = tuple(b"atomic" + name for name in b"Add Min Max And Or Xor Inc Dec".split())
+ATOMICS = tuple(b"atomic" + name for name in b"Add Sub Min Max And Or Xor Inc Dec".split())
 """Those of which PCIe does not carry every form."""
 _SIGNS = FOR_KERNELS | PINNED | {name + b"_system" for name in ATOMICS}
 
@@ -25,9 +25,3 @@ _SIGNS = FOR_KERNELS | PINNED | {name + b"_system" for name in ATOMICS}
 def sign_in(code: Code) -> str | None:
     """The first, as a message names it."""
     return next((f"{sign.text.decode()} in {code.source.path}" for sign in code.occurrences(*_SIGNS)), None)
-
-
-def is_main_source(code: Code) -> bool:
-    """Whether it has `main` in every build, so that no other program links with it."""
-    names = code.occurrences(b"main")
-    return any(code.before(name.start).text == b"int" and name.start not in code.conditional_spans for name in names)
