@@ -40,8 +40,8 @@ def chosen_limit(otherwise: int) -> int:
     text = os.environ.get(LIMIT_VARIABLE)
     if not text:
         return otherwise
-    if text != "all" and not (text.isdecimal() and int(text)):
-        raise HipportError(f'{LIMIT_VARIABLE} must be a number above 0 or "all", not {text!r}')
+    if text != "all" and not (text.isascii() and text.isdecimal() and len(text) <= 6 and int(text)):
+        raise HipportError(f'{LIMIT_VARIABLE} must be a number above 0, of at most 6 digits, or "all", not {text!r}')
     return 0 if text == "all" else int(text)
 
 

@@ -79,6 +79,9 @@ def conclusion(verdict: Verdict) -> list[str]:
 
 def _device_remarks(verdict: Verdict) -> Iterator[str]:
     for device in dict.fromkeys(place.device for place in verdict.places if place.device):
+        if verdict.trace:
+            yield f"The launches had the trace's sizes. Those that the port would choose on {device} were not tried."
+            continue
         chosen, most = card(device), verdict.most_multiprocessors
         remark = f"The emulated device was the {chosen.title} ({device}), with {chosen.multiprocessors} multiprocessors"
         yield remark + (f", of which the port asks to see {most}." if 0 < most < chosen.multiprocessors else ".")

@@ -14,35 +14,36 @@ stays as it is, and the file gets this line, by which the whole process is shown
 HIPPORT_LIMIT_MULTIPROCESSORS(132)
 ```
 
-The limit is an H100's 132, or less if a bound needs that. It is set unless every use of the number is seen to be
-harmless: printed, compared, clamped, the size of an allocation, or the grid of a kernel that keeps within its data. So
-a number that is kept for other files, or passed to a function out of sight, is limited too. That can leave part of a
-large GPU idle. The setting `multiprocessors`, or `HIPPORT_MULTIPROCESSORS` when the program runs, takes another number
-or `all`. What PyTorch tells an extension cannot be limited, so a bound on that is a warning.
+The limit is an H100's 132, or less if a bound in sight needs that. It is set unless the number, and each local variable
+that is worked out from it, is only printed, compared to find the largest device, or capped by `min` with a constant
+that an MI300X reaches. So any grid or allocation that grows with it is limited, which can leave part of a large GPU
+idle. The setting `multiprocessors`, or `HIPPORT_MULTIPROCESSORS` when the program runs, takes another number or `all`.
+What PyTorch's device properties say is not limited, so there such a use is a warning.
 
 HIP also refuses a launch with 2^32 or more threads along one axis, which CUDA allows. A launch is reported only if its
 sizes are constants. Use a grid-stride loop where a size can be that large.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from hipport.compat.headers import LIMIT_NEED
 from hipport.database.cards import MOST_MULTIPROCESSORS
-from hipport.rules.analysis.branches import skipped_on_device
 from hipport.rules.analysis.launches import launches
-from hipport.rules.flow import terms as made_of
-from hipport.rules.flow.device_bounds import H100_MULTIPROCESSORS, Bound, bounds
+from hipport.rules.analysis.own_branches import is_compiled
+from hipport.rules.analysis.pytorch import meets_torch
+from hipport.rules.flow.device_bounds import H100_MULTIPROCESSORS, bounds
 from hipport.rules.flow.flows import flows_of
 from hipport.rules.flow.graph import Does, Step
+from hipport.rules.flow.harmless_counts import first_doubtful, is_printed, is_query
 from hipport.rules.flow.hazards import Hazard, findings
 from hipport.rules.flow.multiprocessors import ATTRIBUTES, COUNT, holders
-from hipport.rules.flow.symbols import prototypes
 from hipport.rules.flow.terms import Term, plain
 from hipport.rules.rule import Rule
 from hipport.rules.unit import Unit
+from hipport.syntax.code import Token
 from hipport.syntax.lexer import Span, pattern_for
 from hipport.syntax.scopes import Function
-from hipport.text import suffixes
 from hipport.text.findings import Finding, Severity
 
 _QUERIES = frozenset(
@@ -55,10 +56,16 @@ _QUERIES = frozenset(
     )
 )
 _FROM_PYTORCH = rb"\b(?:getCurrentDeviceProperties|cuda::getDeviceProperties)\b"
-_PRINTING = rb"\s*(?:\w*printf\s*\(|(?:std::)?c(?:out|err)\b)"
 _GROWING = "a size that grows with the number of multiprocessors"
 _DEEPEST = 4
-_LONGEST_STATEMENT = 2000
+
+
+class _Risk(NamedTuple):
+    most: int
+    is_doubt: bool
+    """No bound is in sight."""
+    offset: int
+    reason: str
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -69,69 +76,60 @@ def check(unit: Unit) -> Iterator[Finding]:
     if chosen and (uses := unit.code.occurrences(*_QUERIES)):
         message = f"the program is shown at most {chosen} multiprocessors, as the settings say"
         yield unit.ported(uses[0].start, message, needs=[f"{LIMIT_NEED}{chosen}"])
-    for function in _counting(unit):
-        yield from _limit(unit, list(_bounds(unit, function)))
-    yield from _limit(unit, list(_outside_functions(unit)))
+    queries = unit.analysis(_queries)
+    for function in dict.fromkeys((*queries, *_given_the_count(unit))):
+        asked = queries.get(function, [])
+        if risks := list(_risks(unit, function, asked)):
+            yield from _limit(unit, min(risks), asked)
 
 
-def _limit(unit: Unit, found: list[tuple[int, Bound]]) -> Iterator[Finding]:
-    """For the tightest of some bounds."""
+def _risks(unit: Unit, function: Function | None, queries: list[Token]) -> Iterator[_Risk]:
+    if query := first_doubtful(unit, function, queries):
+        yield _Risk(H100_MULTIPROCESSORS, True, query.start, "is not seen to be harmless")
+    for flow in filter(None, unit.analysis_of(flows_of, function) if function else ()):
+        for bound in bounds(unit, flow):
+            yield _Risk(bound.most, False, bound.step.place_in(unit), bound.reason)
+
+
+def _limit(unit: Unit, risk: _Risk, queries: list[Token]) -> Iterator[Finding]:
     chosen = unit.settings.multiprocessors
-    is_from_pytorch = any(unit.code.find(_FROM_PYTORCH))
-    # The calls of a port's helpers are out of sight, and porting it again must change nothing.
-    if chosen is not None or is_from_pytorch or b"hipport" in unit.code.words:
-        found = [item for item in found if item[1].is_certain and not 0 < (chosen or 0) <= item[1].most]
-    if not found:
-        return
-    offset, bound = min(found, key=lambda item: (item[1].most, not item[1].is_certain, item[0]))
-    if chosen is not None or is_from_pytorch:
-        sizes = f"{MOST_MULTIPROCESSORS} on an MI300X against {H100_MULTIPROCESSORS} on an H100"
-        yield unit.warning(offset, f"{_GROWING}, {sizes}, {bound.reason}; cap it")
+    are_properties = [query.text == COUNT for query in queries]
+    is_pytorchs = (any(are_properties) or not queries) and unit.analysis(_may_have_pytorchs_properties)
+    if is_pytorchs:
+        is_unmet = not (risk.is_doubt and chosen == 0)
     else:
+        is_unmet = chosen is not None and not risk.is_doubt and not 0 < chosen <= risk.most
+    if is_unmet:
+        sizes = f"{MOST_MULTIPROCESSORS} on an MI300X against {H100_MULTIPROCESSORS} on an H100"
+        yield unit.warning(risk.offset, f"{_GROWING}, {sizes}, {risk.reason}; cap it")
+    if chosen is None and (not is_pytorchs or not all(are_properties) or unit.visible.any(_gets_properties)):
         message = (
-            f"{_GROWING} {bound.reason}, so the program is shown at most {bound.most} of an MI300X's "
+            f"{_GROWING} {risk.reason}, so the program is shown at most {risk.most} of an MI300X's "
             f"{MOST_MULTIPROCESSORS}; the setting `multiprocessors` changes that"
         )
-        yield unit.note(offset, message, needs=[f"{LIMIT_NEED}{bound.most}"])
+        yield unit.note(risk.offset, message, needs=[f"{LIMIT_NEED}{risk.most}"])
 
 
-def _bounds(unit: Unit, function: Function) -> Iterator[tuple[int, Bound]]:
-    """Each with its place in this source."""
-    uses = unit.analysis(_queries).get(function, [])
-    are_callers_read = bool(uses) and _is_called_only_here(unit, function)
-    flows = unit.analysis_of(flows_of, function)
-    for flow in filter(None, flows):
-        for bound in bounds(unit, flow, are_callers_read=are_callers_read):
-            yield bound.step.place_in(unit) if bound.step else (*uses, function.body[0])[0], bound
-    is_followed = all(flows) and any(
-        term.sources & made_of.MULTIPROCESSORS for flow in flows if flow for term in flow.terms.all
-    )
-    if uses and not is_followed:
-        yield uses[0], Bound(None, "cannot be followed here")
+def _may_have_pytorchs_properties(unit: Unit) -> bool:
+    is_named = unit.visible.any(_gets_pytorchs_properties)
+    return is_named or (unit.analysis(meets_torch) and not unit.visible.any(_gets_properties))
 
 
-def _queries(unit: Unit) -> dict[Function | None, list[int]]:
-    found: dict[Function | None, list[int]] = {}
+def _gets_pytorchs_properties(unit: Unit) -> bool:
+    return any(unit.code.find(_FROM_PYTORCH))
+
+
+def _gets_properties(unit: Unit) -> bool:
+    return b"cudaGetDeviceProperties" in unit.code.words
+
+
+def _queries(unit: Unit) -> dict[Function | None, list[Token]]:
+    """But for those whose answer is printed on the spot."""
+    found: dict[Function | None, list[Token]] = {}
     for use in unit.code.occurrences(*_QUERIES):
-        found.setdefault(unit.scopes.function_at(use.start), []).append(use.start)
+        if is_query(unit, use) and is_compiled(unit, use.start) and not is_printed(unit, use):
+            found.setdefault(unit.scopes.function_at(use.start), []).append(use)
     return found
-
-
-def _outside_functions(unit: Unit) -> Iterator[tuple[int, Bound]]:
-    for use in unit.code.occurrences(*_QUERIES):
-        is_member = unit.code.before(use.start).text in (b".", b">", b"->")
-        is_read = is_member if use.text == COUNT else unit.code.after(use.end).text != b"="
-        if is_read and not (unit.scopes.function_at(use.start) or unit.code.directive_at(use.start)):
-            yield use.start, Bound(None, "is kept for other functions")
-
-
-def _is_called_only_here(unit: Unit, function: Function) -> bool:
-    calls = [use for use in unit.code.occurrences(function.name.text) if use.start != function.name.start]
-    are_in_functions = calls and all(unit.scopes.function_at(use.start) for use in calls)
-    if suffixes.may_be_included(unit.source.path) or function.is_member or not are_in_functions:
-        return False
-    is_whole = b"main" in unit.scopes.by_name and not unit.visible.included.has(prototypes, function.name.text)
-    return b"static" in function.qualifiers or is_whole
 
 
 def _hazards(unit: Unit) -> Iterator[Hazard]:
@@ -154,17 +152,11 @@ def _givers(unit: Unit) -> set[bytes]:
     return {macro.name for macro in macros if macro} | {function.name.text for function in giving} | holders(unit)
 
 
-def _counting(unit: Unit) -> Iterator[Function]:
+def _given_the_count(unit: Unit) -> Iterator[Function]:
     """Host code is read only where it may matter."""
-    words = unit.visible.among(_givers, unit.code.words) | _QUERIES
-    uses = (use.start for use in unit.code.occurrences(*words) if not _is_printed(unit, use.start))
-    functions = dict.fromkeys(map(unit.scopes.function_at, uses))
-    return (item for item in functions if item and item.body[0] not in unit.analysis(skipped_on_device))
-
-
-def _is_printed(unit: Unit, offset: int) -> bool:
-    start = max(unit.code.text.rfind(sign, max(offset - _LONGEST_STATEMENT, 0), offset) for sign in (b";", b"{", b"}"))
-    return start >= 0 and bool(unit.code.match(_PRINTING, start + 1))
+    uses = unit.code.occurrences(*unit.visible.among(_givers, unit.code.words))
+    live = (use.start for use in uses if is_compiled(unit, use.start) and not is_printed(unit, use))
+    return filter(None, map(unit.scopes.function_at, live))
 
 
 def _launching_constants(unit: Unit) -> Iterator[Function]:

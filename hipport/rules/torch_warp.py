@@ -3,7 +3,8 @@
 On ROCm they follow the wavefront, which has 64 lanes on gfx9, while a ported warp has 32 on every target. So
 `C10_WARP_SIZE`, its `_STATIC`, `_LOWER_BOUND` and `_UPPER_BOUND` forms and `at::cuda::warp_size()` become 32, also in
 macros and `#if`. The functions of `DeviceUtils.cuh` and `block_reduce.cuh` and the lane masks of `AsmUtils.cuh` become
-helpers. PyTorch's device properties are copied, with a `warpSize` of 32, wherever that field may be read.
+helpers. PyTorch's device properties are copied, with a `warpSize` of 32 and CUDA's meaning of
+`sharedMemPerMultiprocessor`, wherever one of those may be read.
 
 ```cuda
 for (int step = C10_WARP_SIZE / 2; step > 0; step /= 2) sum += WARP_SHFL_XOR(sum, step);
@@ -163,7 +164,7 @@ def _port_name(unit: Unit, start: int, token: Token) -> Iterator[Finding]:
         end = call.closing + 1
         if name == b"warp_size" and not call.arguments:
             yield unit.ported(start, f"{shown}() becomes 32", unit.replace(start, end, "32"))
-        elif name in _QUERIES and _may_read_warp_size(unit, start, end):
+        elif name in _QUERIES and _may_read_corrected(unit, start, end):
             edits = unit.insert(start, "hipport::withPortedWarp("), unit.insert(end, ")")
             yield unit.ported(start, f"{shown} gets a warpSize of 32", *edits, needs=["torch_properties.h"])
 
@@ -188,7 +189,7 @@ def _includes_helpers(unit: Unit) -> bool:
     return any(re.fullmatch(_HELPER_HEADERS, include.path) for include in unit.code.includes)
 
 
-def _may_read_warp_size(unit: Unit, start: int, end: int) -> bool:
+def _may_read_corrected(unit: Unit, start: int, end: int) -> bool:
     """Not if the properties, or the local variable that gets them, only ever yield other fields."""
     code = unit.code
     before = code.before(start)
@@ -198,7 +199,7 @@ def _may_read_warp_size(unit: Unit, start: int, end: int) -> bool:
     function = unit.scopes.function_at(start)
     if before.text == b"=" and function and declaration_at(unit, variable := code.before(before.start)):
         uses = [use.end for use in code.occurrences(variable.text, within=(end, function.body[1]))]
-    return not all(code.match(rb"\s*->\s*(?!warpSize\b)\w", use) for use in uses)
+    return not all(code.match(rb"\s*->\s*(?!(?:warpSize|sharedMemPerMultiprocessor)\b)\w", use) for use in uses)
 
 
 RULE = Rule("torch-warp", check, __doc__)

@@ -17,18 +17,20 @@ def test_the_helpers_compute_what_pytorch_s_do_with_cuda(rocm, where):
 def test_the_properties_are_a_copy_with_32_lanes(tmp_path):
     source = """
         #include <cstdio>
-        struct Properties { int warpSize, units; } devices[2] = {{64, 304}, {64, 104}};
+        struct Properties { int warpSize, units, sharedMemPerMultiprocessor, maxSharedMemoryPerMultiProcessor; };
+        Properties devices[2] = {{64, 304, 304 * 65536, 65536}, {64, 104}};
         namespace at::cuda { Properties* getDeviceProperties(int device) { return &devices[device]; } }
         int main() {
           auto* first = at::cuda::getDeviceProperties(0);
           Properties second = *at::cuda::getDeviceProperties(1);
           printf("%d %d %d %d %d", first->warpSize, first->units, second.warpSize, second.units, devices[0].warpSize);
+          printf(" %d", at::cuda::getDeviceProperties(0)->sharedMemPerMultiprocessor);
         }
     """
     write_files(tmp_path, {"in/host.cpp": source})
     assert hipport("port", tmp_path / "in", "-o", tmp_path / "out").returncode == 0
     subprocess.run(["g++", "-std=c++17", "host.cpp", "-o", "host"], cwd=tmp_path / "out", check=True)
-    assert subprocess.check_output([tmp_path / "out" / "host"], text=True) == "32 304 32 104 64"
+    assert subprocess.check_output([tmp_path / "out" / "host"], text=True) == "32 304 32 104 64 65536"
 
 
 @pytest.mark.parametrize(

@@ -80,9 +80,10 @@ def test_the_environment_limits_every_answer(rocm, nvcc, where, monkeypatch):
     monkeypatch.setenv("HIPPORT_MULTIPROCESSORS", "100")
     printed = query(where, "mi300x").stdout.decode()
     assert re.findall(r"(?:units|grid) (\d+)", printed) == ["100", "100", "800", "1600"]
-    monkeypatch.setenv("HIPPORT_MULTIPROCESSORS", "some")
-    with pytest.raises(HipportError, match="HIPPORT_MULTIPROCESSORS must be"):
-        query(where, "mi300x")
+    for wrong in ("some", str(2**32 + 1)):
+        monkeypatch.setenv("HIPPORT_MULTIPROCESSORS", wrong)
+        with pytest.raises(HipportError, match="HIPPORT_MULTIPROCESSORS must be"):
+            query(where, "mi300x")
 
 
 @pytest.mark.parametrize("where", ["cpu:cuda", "cpu:gfx942"])
@@ -129,6 +130,9 @@ def test_a_trace_keeps_its_device(rocm, nvcc, tmp_path):
     verdict = api.verify(BOUNDED, against=tmp_path / "trace", on="cpu:gfx942")
     assert (verdict.passed, verdict.reference_device, verdict.places[0].device) == (True, "mi250x", "mi250x")
     assert verdict.places[0].kernels[0].values == 220
+    printed = hipport("verify", BOUNDED, "--against", tmp_path / "trace", "--device", "mi300x").stdout
+    assert "would choose on mi300x were not tried" in " ".join(printed.split())
+    assert "304 multiprocessors" not in printed
 
 
 def test_one_kernel_on_a_device(rocm, nvcc):

@@ -19,6 +19,8 @@ Properties* withPortedWarp(const Properties* original) {
   if (copy == copies.end()) {
     copy = copies.emplace(original, *original).first;
     copy->second.warpSize = warp_size;
+    // Before ROCm 7.2 the first is the sum over all units.
+    copy->second.sharedMemPerMultiprocessor = original->maxSharedMemoryPerMultiProcessor;
   }
   return &copy->second;
 }

@@ -1,7 +1,6 @@
-"""How many multiprocessors host code can take.
+"""The bounds on the number of multiprocessors that are in sight in host code.
 
-The burden of proof is on the code. A size that grows with their number is harmless where it is printed, compared,
-allocated, or is the grid of a kernel that keeps within its data whatever the grid. Any other use is a bound.
+They can only tighten a limit or give its reason. Finding none shows nothing: see harmless_counts.py.
 """
 
 import re
@@ -28,21 +27,14 @@ _MOST_KERNELS = 8
 _COUNTLESS = 1 << 20
 _LAUNCHER = re.compile(rb"(?i)(?:cuda|hip)?launch(?:cooperative)?kernel")
 _ALLOCATOR = re.compile(rb"(?:cuda|hip)Malloc(?:Managed|Async|Host)?|cuMemAlloc")
-_COPIER = re.compile(rb"(?:cuda|cu|hip)Memcpy\w*")
-_HARMLESS = re.compile(
-    rb"(?:cuda|cu|hip)(?:Mem|Malloc|Host|Free|Occupancy)\w*|\w*printf|[mc]alloc|to_string|resize|reserve|vector"
-)
 
 
 class Bound(NamedTuple):
-    step: Step | None
-    """None if it is about the whole function."""
+    step: Step
     reason: str
     """What becomes of a size that grows with the number of multiprocessors."""
-    most: int = H100_MULTIPROCESSORS
+    most: int
     """Never more than an H100 has: code that has one bound may have others, which were tried only on NVIDIA's GPUs."""
-    is_certain: bool = False
-    """The bound is in sight. Otherwise the size has only been lost from sight."""
 
 
 class _Launch(NamedTuple):
@@ -54,7 +46,7 @@ class _Launch(NamedTuple):
     """The last name in each, and its value. Empty if they are passed as an array."""
 
 
-def bounds(unit: Unit, flow: Flow, *, are_callers_read: bool) -> Iterator[Bound]:
+def bounds(unit: Unit, flow: Flow) -> Iterator[Bound]:
     for step in flow.steps:
         if step.on_device:
             continue
@@ -62,32 +54,10 @@ def bounds(unit: Unit, flow: Flow, *, are_callers_read: bool) -> Iterator[Bound]
             yield from _of_launch(unit, flow, launch)
         elif step.does is Does.STOP or (step.does is Does.RETURN and _is_in_root(step)):
             yield from _of_test(step)
-            if step.does is Does.RETURN and not are_callers_read and _grows(step.term, step):
-                yield Bound(step, "is returned")
-        elif step.does is Does.GUARD and step.is_of_loop and step.holds:
-            yield from _of_loop(flow, step)
-        elif step.does is Does.STORE and _grows(step.operands[0] if step.operands else step.term, step):
-            yield Bound(step, "is kept for other functions")
-        elif step.does is Does.CALL and any(_grows(value, step) for value in step.operands):
-            if not _HARMLESS.fullmatch(step.name):
-                yield Bound(step, f"is passed to {step.name.decode()}")
-            elif _COPIER.fullmatch(step.name) and _is_array(step.operands[0]):
-                yield Bound(step, "is the size of a copy into an array of fixed size")
-    if any(_grows(value, flow.steps[-1]) for value in flow.left_behind):
-        yield Bound(None, "is kept for other functions")
 
 
 def _is_in_root(step: Step) -> bool:
     return step.entry is not None and step.entry.entry is None
-
-
-def _is_array(address: Term) -> bool:
-    root = slot(address)[0]
-    return (
-        isinstance(root, Term)
-        and root.op == "storage"
-        and bool(root.type.element and root.type.element.kind == "array")
-    )
 
 
 def _grows(size: Term, step: Step) -> bool:
@@ -126,7 +96,7 @@ def _bound(step: Step, reason: str, fits: Callable[[int], bool]) -> Iterator[Bou
     """Nothing if the largest card fits. If no number can be shown to fit, an H100's is taken to."""
     if not fits(MOST_MULTIPROCESSORS):
         most = bisect_left(range(1, H100_MULTIPROCESSORS + 1), True, key=lambda number: not fits(number))
-        yield Bound(step, reason, most or H100_MULTIPROCESSORS, is_certain=True)
+        yield Bound(step, reason, most or H100_MULTIPROCESSORS)
 
 
 def _within(step: Step, size: Term, limit: float, reason: str) -> Iterator[Bound]:
@@ -141,20 +111,8 @@ def _of_test(leaving: Step) -> Iterator[Bound]:
         if op not in ("<", "<=") or bound.sources & made_of.MULTIPROCESSORS or not _grows(size, guard):
             continue
         limit = plain(bound).number
-        if leaving.does is Does.RETURN and (limit is None or plain(leaving.term).number == limit):
-            continue
-        if limit is None:
-            yield Bound(guard, "is tested against a bound")
-        else:
+        if limit is not None and not (leaving.does is Does.RETURN and plain(leaving.term).number == limit):
             yield from _within(guard, size, limit - (op == "<"), f"is bounded by {limit}")
-
-
-def _of_loop(flow: Flow, guard: Step) -> Iterator[Bound]:
-    for op, index, end in comparisons(guard.term, True):
-        if op in ("<", "<=") and plain(index).op == "round" and _grows(end, guard):
-            elements = (term for term in flow.terms.all[plain(index).serial :] if term.op == "+" and _is_array(term))
-            if any(plain(index) in ingredients(term.parts[1:], 0) for term in elements):
-                yield Bound(guard, "is the end of a loop over an array of fixed size")
 
 
 def _launch(step: Step) -> _Launch | None:
@@ -183,7 +141,7 @@ def _of_launch(unit: Unit, host: Flow, launch: _Launch) -> Iterator[Bound]:
     step = launch.step
     if _grows(launch.block, step):
         reason = f"is the size of a block, which has at most {_MOST_THREADS} threads"
-        yield next(_within(step, launch.block, _MOST_THREADS, reason), Bound(step, "is the size of a block"))
+        yield from _within(step, launch.block, _MOST_THREADS, reason)
     passed = [index for index, (_, value) in enumerate(launch.arguments) if _grows(value, step)]
     is_grid = _grows(launch.grid, step)
     if not (is_grid or passed):
@@ -191,8 +149,6 @@ def _of_launch(unit: Unit, host: Flow, launch: _Launch) -> Iterator[Bound]:
     groups = unit.analysis(compiled_with).nearest_values(callees, launch.kernel)
     found = islice((item for group in groups for item in group), _MOST_KERNELS)
     kernels = [flow for item in found for flow in item.unit.analysis_of(flows_of, item.function)]
-    if not (kernels and all(kernels)):
-        yield Bound(step, "goes to a kernel that is out of sight")
     for kernel in filter(None, kernels):
         if is_grid:
             for store in filter(_is_for_each_block, kernel.each(Does.STORE)):
@@ -202,7 +158,7 @@ def _of_launch(unit: Unit, host: Flow, launch: _Launch) -> Iterator[Bound]:
             if not any(_loops_to(kernel, parameter) for parameter in kernel.parameters[index : index + 1]):
                 threads = _extent(launch.grid, step, 1) * _extent(launch.block, step, 1)
                 reason = "goes to a kernel that has no loop over it"
-                yield next(_within(step, launch.arguments[index][1], threads, reason), Bound(step, reason))
+                yield from _within(step, launch.arguments[index][1], threads, reason)
 
 
 def _loops_to(kernel: Flow, parameter: Term) -> bool:
@@ -234,14 +190,10 @@ def _of_storage(host: Flow, launch: _Launch, kernel: Flow, store: Step) -> Itera
     reason = "is the grid of a kernel that stores something for each block"
     length = _array_length(store.place.unit, root.name) if isinstance(root, Term) and root.op == "storage" else None
     passed = dict(zip(kernel.parameters, launch.arguments, strict=False))
-    if isinstance(root, Term) and root in passed and (size := _allocated(host, passed[root][0])):
-        # After a fence, one block may gather what the others have stored.
-        if _grows(size, step) and not kernel.each(Does.FENCE):
-            return
-        if (total := plain(size).number) and root.type.element and root.type.element.bits >= 8:
-            length = total * 8 // root.type.element.bits
+    if isinstance(root, Term) and root in passed and root.type.element and root.type.element.bits >= 8:
+        size = _allocated(host, passed[root][0])
+        length = (plain(size).number or 0) * 8 // root.type.element.bits if size else None
     if not length or store.term.op != "+" or store.term.parts[0].op == "+":
-        yield Bound(step, reason)
         return
 
     def fits(number: int) -> bool:

@@ -88,8 +88,8 @@ def _bind(
     arguments: Sequence[Argument] | None,
     caller: tuple[Frame, Expansion],
     sources: int,
-) -> list[tuple[Location, bool]]:
-    """Gives each parameter, and whether it is a reference. Without arguments, its value is made from `sources`."""
+) -> list[Location]:
+    """Gives each parameter. Without arguments, its value is made from `sources`."""
     inner, bound = (reader.frame, reader.expansion), []
     for index, parameter in enumerate(parameters):
         name, type_, is_reference, _ = declared(
@@ -107,7 +107,7 @@ def _bind(
         else:
             location = reader.variable(type_, reader.terms.new("given", (), type_, sources, b"parameter"))
         reader.frame.names[name] = location
-        bound.append((location, is_reference))
+        bound.append(location)
     return bound
 
 
@@ -130,7 +130,7 @@ def read_body(
         sources = made_of.INPUT if is_root and reader.flow.is_kernel else made_of.UNKNOWN
         bound = _bind(reader, _parameters(tree.root.child_by_field_name("declarator")), arguments, caller, sources)
         if is_root:
-            reader.flow.parameters = [item.value if isinstance(item, Variable) else item for item, _ in bound]
+            reader.flow.parameters = [item.value if isinstance(item, Variable) else item for item in bound]
         reader.expansion = caller[1]
         entry = reader.entry = reader.add(Does.ENTER, node)
         reader.expansion = tree.expansion
@@ -148,9 +148,6 @@ def read_body(
         reader.given, entry.end = end.given, len(reader.flow.steps)
     if not is_root:
         reader.add(Does.LEAVE, node).other = entry
-    elif not reader.on_device:
-        outliving = (frame.this, *(item for item, is_reference in bound if is_reference))
-        reader.flow.left_behind = [reader.read(item, node) for item in outliving if isinstance(item, Variable)]
     return frame.result.value
 
 

@@ -148,8 +148,6 @@ class Flow:
         """Those that may be called and were not."""
         self.parameters: list[Term] = []
         """Their first values."""
-        self.left_behind: list[Term] = []
-        """The last values of its object and of its reference parameters."""
         self.declares = False
         """It declares a variable or a type."""
         self.wavefront: Place | None = None
