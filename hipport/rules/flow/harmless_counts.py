@@ -18,9 +18,9 @@ from hipport.syntax.scopes import Function
 from hipport.syntax.spans import Spans
 
 _LONGEST_STATEMENT = 2000
-_TYPE = rb"(?:\b(?:const|int|unsigned|long|float|double|auto|(?:std::)?(?:size|u?int32|u?int64)_t)\b\s*+)++"
-_DECLARATION = rb"(?<=[;{}])\s*+" + _TYPE + rb"((?:\w++\s*+(?:=\s*+\w++\s*+)?,\s*+)*+\w++)\s*+[=;]"
-_RUNNING_MAXIMUM = rb"\bif\s*+\(\s*+((?:[\w.\[\]]|->)++)\s*+>=?\s*+(\w++)\s*+\)(?=[\s{]*+\2\s*+=\s*+\1\s*+;)"
+_TYPE = rb"(?>(?:\b(?:const|int|unsigned|long|float|double|auto|(?:std::)?(?:size|u?int32|u?int64)_t)\b\s*+)+)"
+_DECLARATION = rb"(?<=[;{}])\s*+" + _TYPE + rb"((?>(?:\w++\s*+(?:=\s*+\w++\s*+)?,\s*+)*)\w++)\s*+[=;]"
+_RUNNING_MAXIMUM = rb"\bif\s*+\(\s*+((?>(?:[\w.\[\]]|->)+))\s*+>=?\s*+(\w++)\s*+\)(?=[\s{]*+\2\s*+=\s*+\1\s*+;)"
 _ASSIGNED = rb"\s*+(?:" + _TYPE + rb")?(\w++)\s*+[-+*]?=(?!=)"
 _STREAMED = rb"\s*+(?:std::)?c(?:out|err|log)\s*+<<"
 _PRINTED = rb"printf\s*+\(|fprintf\s*+\(\s*+std(?:out|err)\b"
