@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from hipport.conformance.known import RECORDER
+from hipport.conformance.known import SELF_CHECKS
 from hipport.conformance.machine import anonymous
 from hipport.conformance.trials import PlaceReport
 from hipport.execution.places import parse_place
@@ -19,11 +19,10 @@ def conformance_text(machine: Sequence[str], reports: Sequence[PlaceReport]) -> 
 
 def _place_lines(report: PlaceReport) -> Iterator[str]:
     yield f"{report.place}: {report.device or 'the device could not be used, so nothing else was tried'}"
-    programs = [failure for name, failure in report.results.items() if name != RECORDER]
+    programs = [failure for name, failure in report.results.items() if name not in SELF_CHECKS]
     if report.device and programs:
         yield f"  {sum(not each for each in programs)} of {len(programs)} programs print what an H100 printed"
-    if report.results.get(RECORDER) == ():
-        yield "  the recorder's trace replays with the same results"
+    yield from (f"  {shown}" for name, shown in SELF_CHECKS.items() if report.results.get(name) == ())
     for name, note in report.notes:
         yield f"  note: in {name}, {anonymous(note)[:_LONGEST_LINE]}"
     for name, failure in report.results.items():
