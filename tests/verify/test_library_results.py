@@ -1,6 +1,7 @@
 """What only a library writes is compared in the call's type. On gfx1030 the port's product is the fallback's."""
 
 import pytest
+from support import FIXTURES, hipport
 
 from hipport.report.verdict_text import verdict_text
 from hipport.verify.results import FAILED
@@ -26,3 +27,11 @@ def test_other_rounding_passes_and_a_fault_fails(run_scenarios, way):
     assert "separate epilogue" in verdict_text(right)
     assert wrong.status == FAILED, verdict_text(wrong)
     assert WAYS[way] in verdict_text(wrong)
+
+
+def test_the_copies_of_an_epilogue_on_the_host_are_not_the_programs(rocm, nvcc):
+    # Each line says which way its product took.
+    done = hipport("verify", FIXTURES / "blas" / "host_file.cpp", "--on", "cpu:gfx1030", "--ignore-lines", " right$")
+    assert done.returncode == 0, done.stdout
+    assert "epilogues run on the CPU" in done.stdout
+    assert "Values that reached the host" in done.stdout

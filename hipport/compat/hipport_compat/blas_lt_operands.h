@@ -137,6 +137,7 @@ class LtScalars {
 
   // That takes a wait, which a capture forbids.
   const void* fetch(const void* from, Scalar& to) {
+    LtOwnCopies own;
     if (ltIsCapturing(stream_)) {
       status = HIPBLAS_STATUS_NOT_SUPPORTED;
     } else if (hipMemcpyAsync(&to, from, ltBitsOf(given_) / 8, hipMemcpyDeviceToHost, stream_) != hipSuccess ||

@@ -8,6 +8,9 @@
 #include <atomic>
 #include <vector>
 
+// Defined only under `hipport verify` and `hipport record`.
+extern "C" __attribute__((weak, visibility("default"))) void hipport_recorder_ignores_copies(bool ignores);
+
 HIPPORT_HOST_BEGIN
 
 enum LtNotice { ltFallsBack, ltFinishesOnHost, ltCannotServe, ltNotices };
@@ -17,6 +20,17 @@ inline void ltSayOnce(LtNotice notice, const char* first, const char* second = "
   const char* level = notice == ltCannotServe ? "error" : "note: cuBLASLt";
   if (!said[notice].exchange(true)) std::fprintf(stderr, "hipport: %s: %s%s\n", level, first, second);
 }
+
+// While it lives, this thread's copies are the helper's. The original makes none such, so they must not be compared.
+struct LtOwnCopies {
+  LtOwnCopies() { tell(true); }
+  ~LtOwnCopies() { tell(false); }
+
+ private:
+  static void tell(bool are_own) {
+    if (hipport_recorder_ignores_copies) hipport_recorder_ignores_copies(are_own);
+  }
+};
 
 inline bool ltIsCapturing(hipStream_t stream) {
   hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
@@ -102,6 +116,7 @@ class LtQueue {
   void runOnHost(Step step, LtIndex size) {
     if (ltIsCapturing(stream)) ltStop("a graph cannot capture this cuBLASLt call; compile its file with hipcc");
     ltSayOnce(ltFinishesOnHost, "epilogues run on the CPU, slowly; compile the calling file with hipcc");
+    LtOwnCopies own;
     std::vector<Staged> staged;
     step.visit([&](LtView& view, bool is_written) {
       if (!view.data || !view.size.count()) return;

@@ -93,6 +93,11 @@ WRAP(DeviceReset, void) {
   return REAL(DeviceReset)();
 }
 
+// A port's helpers call it around the copies that they make for themselves.
+extern "C" __attribute__((visibility("default"))) void hipport_recorder_ignores_copies(bool ignores) {
+  ignores_copies = ignores;
+}
+
 // ---- Calls on streams ----
 
 // As a program with the legacy default stream names them.

@@ -32,6 +32,7 @@ struct Launch {
 constexpr uint16_t kFreshPattern = 0xFFF9;  // As FRESH_PATTERN in trace.py.
 
 inline uint64_t own_thread() { return gettid() == getpid() ? 0 : gettid(); }
+inline thread_local bool ignores_copies = false;
 inline std::atomic<int> running_launches{0};
 inline std::atomic<int64_t> first_launch_date{0};  // In nanoseconds, by the real clock.
 
@@ -131,6 +132,7 @@ class Session {
     if (!orders_.wants_results || extent.is_empty()) return;
     const std::optional<Memory> source = registry.holder_of(from.start), target = registry.holder_of(to.start);
     const std::string destination = std::exchange(destinations_by_thread_[own_thread()], "");
+    if (ignores_copies) return;
     const bool is_flat = is_emulated() && extent.height * extent.depth == 1;
     if (is_flat && source.has_value() != target.has_value()) {
       destinations_.remember({(source ? to : from).row(0, 0), extent.width});
