@@ -80,3 +80,17 @@ def test_a_read_of_a_header_s_constant_is_reported_at_the_host_s_line():
     tree = Tree(Path("/project"), sorted(files), lambda path: Source(path, files[path].encode()))
     warnings = [item for item in port_files(tree, Settings()).findings if item.severity.value == "warning"]
     assert [(item.rule, item.path, item.line) for item in warnings] == [("device-variable-on-host", "main.cu", 3)]
+
+
+@pytest.mark.parametrize(
+    "alias",
+    [
+        "typedef WarpReduce<int> WarpReduce;",
+        "typedef cub::WarpReduce<int> WarpReduce;",
+        "using WarpReduce = WarpReduce<int>;",
+    ],
+)
+def test_an_alias_may_bear_the_name_of_cubs_template(alias):
+    source = f"{CUB}using namespace cub;\n__global__ void sum() {{ {alias} WarpReduce::TempStorage room; }}\n"
+    line = api.port_code(source).data.decode().splitlines()[-1]
+    assert line.count("hipport::") == line.count("hipport::WarpReduce<int>") == 1

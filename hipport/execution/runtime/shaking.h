@@ -11,6 +11,8 @@ bool is_shaking();
 double shaken(double value, int fraction_bits, uint32_t site);
 // The same for the result of the operation just done. An exact one, such as a count or an index, stays.
 double shaken_if_inexact(double value, int fraction_bits, uint32_t site);
+// Before a block, whose first result would otherwise answer for what the host has rounded.
+void forget_rounding();
 
 }  // namespace hipport::cpu
 

@@ -21,6 +21,7 @@ _NOT_A_TYPE = frozenset(
     b"public private protected virtual explicit mutable register thread_local if while for".split()
 )
 _SCALARS = frozenset(b"int unsigned long short char float double bool auto size_t const uint".split())
+_LONGEST_TYPEDEF = 1000
 
 
 class How(Enum):
@@ -130,7 +131,8 @@ def declaration_at(unit: Unit, token: Token) -> Declaration | None:
     if after == b"(":
         return None if directive else _function_at(unit, token, before)
     is_variable = after in (b"=", b";", b",", b")", b"[", b"{", b":") and _ends_a_type(code, before)
-    if is_variable or (after == b"=" and before.text in (b"{", b",", b"using")):
+    is_typedef = after == b";" and before.text == b">" and _is_in_typedef(code, token)
+    if is_variable or is_typedef or (after == b"=" and before.text in (b"{", b",", b"using")):
         return Declaration(How.OTHER, _scope_of(unit, token))
     return None
 
@@ -148,6 +150,11 @@ def _function_at(unit: Unit, token: Token, before: Token) -> Declaration | None:
 
 def _functions_by_offset(unit: Unit) -> dict[int, Function]:
     return {function.name.start: function for function in unit.scopes.functions}
+
+
+def _is_in_typedef(code: Code, token: Token) -> bool:
+    head = code.text[max(token.start - _LONGEST_TYPEDEF, 0) : token.start].rpartition(b";")[2]
+    return b"typedef" in head.split()
 
 
 def _ends_a_type(code: Code, before: Token) -> bool:

@@ -236,14 +236,16 @@ def _qualified_references(unit: Unit) -> Iterator[Reference]:
     meanings = {root: root for root in database.qualified if root in code.words}
     implied = {name: space + b"::" + name for space in opened_namespaces(unit) for name in database.qualified[space]}
     aliases = cuda_aliases(unit)
-    own = unit.analysis(_own_members).copy() if implied else set()
+    own: set[bytes] = set()
     if unit.context.inherited.opened:  # Another of its includers may not open them, and mean the project's.
-        own |= unit.visible.among(_own_members, code.words.intersection(implied))
+        own = unit.visible.among(_own_members, code.words.intersection(implied))
     meanings |= {name: meaning for name, meaning in implied.items() if name not in own} | aliases
     for token in code.occurrences(*meanings):
         before = code.before(token.start)
         chain = code.match(QUALIFIED, token.start)
         if chain is None or before.text in (b".", b"->"):
+            continue
+        if token.text in implied and token.text not in aliases and _is_hidden(unit, token):
             continue
         start = _start_of_passed_name(unit, token, before) if _is_qualified(unit, before) else token.start
         if start is None or (start < token.start and token.text not in implied):
@@ -261,9 +263,24 @@ def _qualified_references(unit: Unit) -> Iterator[Reference]:
 
 
 def _own_members(unit: Unit) -> set[bytes]:
-    """The names that one source declares, of those that a namespace with rows has too."""
-    members = (name for names in unit.database.qualified.values() for name in names)
-    return {token.text for token in unit.code.occurrences(*members) if declaration_at(unit, token)}
+    return set(unit.analysis(_member_declarations))
+
+
+def _member_declarations(unit: Unit) -> dict[bytes, bool]:
+    """The names that one source declares, of those that a namespace with rows has too, and if only as plain aliases."""
+    code, found = unit.code, dict[bytes, bool]()
+    for token in code.occurrences(*(name for names in unit.database.qualified.values() for name in names)):
+        if declaration_at(unit, token):
+            before = code.before(token.start)
+            is_alias = before.text == b">" or (before.text == b"using" and code.before(before.start).text != b">")
+            found[token.text] = is_alias and found.get(token.text, True)
+    return found
+
+
+def _is_hidden(unit: Unit, token: Token) -> bool:
+    """An alias takes no arguments, so in `typedef WarpReduce<int> WarpReduce;` the first is still CUB's."""
+    is_alias = unit.analysis(_member_declarations).get(token.text)
+    return is_alias is not None and not (is_alias and unit.code.after(token.end).text == b"<")
 
 
 def _start_of_passed_name(unit: Unit, token: Token, before: Token) -> int | None:

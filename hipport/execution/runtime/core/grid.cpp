@@ -11,6 +11,7 @@
 #include "core/block.h"
 #include "core/heap.h"
 #include "core/options.h"
+#include "shaking.h"
 
 namespace hipport::cpu {
 namespace {
@@ -84,6 +85,7 @@ class Grid {
       worker.has_turn = worker.is_resident = false;
       running_[worker.index] = &worker;
       lock.unlock();
+      forget_rounding();
       worker.block.run(*launch_, worker.index);
       lock.lock();
       running_.erase(worker.index);

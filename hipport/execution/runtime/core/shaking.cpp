@@ -44,6 +44,10 @@ bool rounds_on_purpose(double value, int fraction_bits) {
 
 bool is_shaking() { return options().shake_seed; }
 
+void forget_rounding() {
+  if (is_shaking()) take_inexact_flag();
+}
+
 double shaken(double value, int fraction_bits, uint32_t site) {
   if (!is_shaking()) return value;
   // 16-bit floats have too few digits for the full amount.
