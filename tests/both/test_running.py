@@ -27,8 +27,8 @@ def test_a_conformance_program_prints_the_same_in_both_kinds_of_port(source, roc
 def test_no_name_of_the_projects_is_captured(rocm, nvcc, tmp_path):
     source = FIXTURES / "both/own-names.cu"
     port = both_port_of(source, tmp_path)
-    guards = port.read_text().count("// hipport: ")
-    assert guards == 1, "only the bare WarpReduce after `using namespace cub` needs one"
+    bare = source.read_text().replace(" WarpReduce<", " cub::WarpReduce<")
+    assert port.read_text() == bare
     original, both = api.run(source, on="cpu:cuda"), api.run(port, on="cpu:gfx942")
     assert original.stdout == b"496 1520 2544 3568 8134 0 300 32 3 counts.cudaMalloc\n"
     assert (both.status, both.stdout) == (0, original.stdout)

@@ -32,7 +32,7 @@ def site_of(unit: Unit, reference: Reference) -> Site:
     if line and _is_tested(unit, line.keyword, before):
         # Only version.h's macros are known to be defined, or not, by the time that the headers are read.
         return Site(row.cuda, Form.MACRO if row.library == "compiler" else Form.NEITHER)
-    if _is_ambiguous(unit, reference) or _is_taken_as_text(unit, token, row):
+    if _is_taken_as_text(unit, token, row):
         return Site(row.cuda, Form.NEITHER)
     is_free = not (declared or reference.overloaded or (line and line.keyword in CONDITIONS))
     served_by = Form.EITHER if is_free and _suits_a_declaration(unit, token, row) else Form.MACRO
@@ -65,7 +65,7 @@ def _suits_a_declaration(unit: Unit, token: Token, row: Row) -> bool:
     return True
 
 
-def _is_ambiguous(unit: Unit, reference: Reference) -> bool:
+def is_ambiguous(unit: Unit, reference: Reference) -> bool:
     """After `using namespace cub`, a bare `BlockLoad` would find both the helper and hipCUB's own."""
     space = reference.row.cuda.rpartition("::")[0]
     is_bare = b"::" not in unit.code.text[reference.start : reference.end]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hipport.compat.headers import is_helper
 from hipport.porter.both.forms import WARP_SIZE, Form, Site, Uses, is_served
 from hipport.porter.both.homes import FOR_HIPCC, RUNTIME_API, home_of, home_of_library, knows_hip
-from hipport.porter.both.sites import CONDITIONS, is_dead, site_of
+from hipport.porter.both.sites import CONDITIONS, is_ambiguous, is_dead, site_of
 from hipport.porter.prelude import OVERLOAD
 from hipport.rules.analysis.declarations import How, candidates, declaration_at
 from hipport.rules.analysis.references import Reference, all_references, compiled_for_device, includes_cuda
@@ -17,6 +17,8 @@ from hipport.syntax.conditions import UNDEFINED, condition_value
 from hipport.text import suffixes
 from hipport.text.findings import Finding
 
+QUALIFYING = "qualifying"
+"""Stands as the rule of an edit that gives a name its namespace."""
 _LAUNCH_BOUNDS = "launch_bounds.h"
 _FOR_HOST_FILES_TOO = r"__NVCC__|__CUDACC_VER_|__CUDA_ARCH_LIST__"
 _DEFINED_WITH = {b"__CUDACC__": (b"__HIPCC__", b"__HIP__"), b"__CUDA_ARCH__": (b"__HIP_DEVICE_COMPILE__",)}
@@ -32,13 +34,16 @@ class Sorted(NamedTuple):
 
 
 def sorted_out(unit: Unit, findings: Sequence[Finding], forms: Mapping[str, Form] | None) -> Sorted:
-    sites = {start: site_of(unit, reference) for start, reference in _renames(unit, findings).items()}
+    renames = _renames(unit, findings)
+    sites = {start: site_of(unit, reference) for start, reference in renames.items()}
     includes = {item.start: item.path for item in unit.code.includes if not item.is_probe}
     bounds = {token.start for token in unit.code.occurrences(b"__launch_bounds__")}
     served = {("cuda-name", start) for start, site in sites.items() if is_served(site, forms)}
     served |= {("cuda-include", start) for start in includes} | {("launch-bounds", start) for start in bounds}
     live = [item for item in findings if item.edits and not is_dead(unit, item.offset)]
     edited = [item for item in live if (item.rule, item.offset) not in served]
+    bare = (item for start, item in renames.items() if ("cuda-name", start) in served and is_ambiguous(unit, item))
+    edited += (_with_namespace(unit, item) for item in bare if not is_dead(unit, item.start))
     needs = {(FOR_HIPCC, _LAUNCH_BOUNDS) for item in live if item.rule == "launch-bounds" and item.offset in bounds}
     ported = (item.offset for item in findings if item.rule == "cuda-include" and item.routine)
     lacks_runtime = _lacks_runtime(unit, edited, sites.values())
@@ -54,6 +59,11 @@ def sorted_out(unit: Unit, findings: Sequence[Finding], forms: Mapping[str, Form
         readers=frozenset([unit.source.path] if lacks_runtime or _reads_headers(unit, uses) else ()),
     )
     return Sorted(edited, uses, lacks_runtime)
+
+
+def _with_namespace(unit: Unit, reference: Reference) -> Finding:
+    edit = unit.replace(reference.start, reference.end, reference.row.cuda)
+    return unit.ported(reference.start, "", edit)._replace(rule=QUALIFYING)
 
 
 def _references(unit: Unit) -> dict[int, Reference]:
