@@ -27,6 +27,7 @@ SUITS_NVCC = frozenset(
         "missing-template",
         "missing-typename",
         "name-collision",
+        QUALIFYING,
     ]
 )
 """The rules and repairs whose edits mean the same to nvcc, unless they need a helper. They get no guard."""
