@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from hipport.porter.both.forms import Uses
 from hipport.porter.both.guarding import Texts, lines_of, merged
 from hipport.porter.both.homes import RUNTIME_API
-from hipport.porter.both.sorting import sorted_out
+from hipport.porter.both.sorting import QUALIFYING, sorted_out
 from hipport.porter.prelude import first_free_line
 from hipport.porter.sources import Decided, Ported, decided
 from hipport.rules.unit import Unit
