@@ -28,7 +28,7 @@ PLATFORM = b"__HIP_PLATFORM_AMD__"
 OPENING = b"#ifdef " + PLATFORM
 CHOICE = b"defined(%s) ? " % PLATFORM
 REPAIRED = b"repaired"
-_MARK = rb"[ \t]*// hipport: (?!off\b|on\b|ignore\b)([\w, -]+?)\s*\Z"
+_MARK = rb"[ \t]*// hipport: (repaired [0-9a-f]{8}|[a-z]+-[a-z-]+(?:, [a-z]+-[a-z-]+)*)\s*\Z"
 
 
 class Guard(NamedTuple):

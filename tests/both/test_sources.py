@@ -98,8 +98,9 @@ def test_a_guard_follows_nvidias_text_and_goes_when_it_is_not_needed(tmp_path):
     )
 
 
-def test_a_guard_without_its_mark_is_the_maintainers(tmp_path):
-    text = ported(tmp_path, {"a.cu": SHIFT})["a.cu"].replace("  // hipport: wide-shift", "")
+@pytest.mark.parametrize("comment", ["", "// hipport: keep this"])
+def test_a_guard_without_its_mark_is_the_maintainers(comment, tmp_path):
+    text = ported(tmp_path, {"a.cu": SHIFT})["a.cu"].replace("// hipport: wide-shift", comment)
     assert ported(tmp_path, {"a.cu": text.replace("(1u << hipport::clamped(n)) - 1", "n < 32 ? ~0u : 0")}) == {}
 
 

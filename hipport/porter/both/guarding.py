@@ -45,10 +45,6 @@ def lines_of(source: Source) -> list[bytes]:
     return source.data[source.start :].splitlines(keepends=True)
 
 
-def _lines(_: Unit, source: Source) -> list[bytes]:
-    return lines_of(source)
-
-
 def _own_lines(unit: Unit) -> list[bytes]:
     return lines_of(unit.source)
 
@@ -213,7 +209,7 @@ def _choice(texts: Texts, lines: range) -> bytes:
     amd = re.sub(rb"\bdefined (\w+)", rb"defined(\1)", b" ".join(re.sub(rb"\\\s*[\r\n]", b" ", amd).split()))
     body = condition.rstrip(b"\r\n")
     choice = head + CHOICE + amd + b" : " + body + mark(texts.reasons(lines)) + condition[len(body) :]
-    written = b"".join(texts.unit.analysis_of(_lines, texts.written)[lines.start : lines.stop])
+    written = texts.written.data[texts.written.line_span(lines.start + 1)[0] : texts.written.line_span(lines.stop)[1]]
     return written if unformatted([written]) == unformatted([choice]) else choice
 
 
