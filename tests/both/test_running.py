@@ -4,9 +4,20 @@ import pytest
 from support import FIXTURES, hipport
 
 from hipport import api
+from hipport.conformance.known import link_options
+from hipport.execution.engines import engine_for
+from hipport.execution.places import parse_place
+from hipport.execution.program import Extras, Program, RunOptions
 
 PROGRAMS = sorted((FIXTURES / "conformance/programs").glob("*.cu"))
 WIDTHS = ["cpu:gfx942", "cpu:gfx1100"]
+
+
+def outcome_of(source, place, both):
+    """Built as `doctor --test` builds it, so that the cache has the plain port from its test."""
+    engine = engine_for(parse_place(place))
+    built = engine.build(Program((source,), link_options(source), api.Settings(both=both)), Extras())
+    return engine.run(built, RunOptions(capture=True))
 
 
 def both_port_of(source, tmp_path):
@@ -19,9 +30,9 @@ def both_port_of(source, tmp_path):
 def test_a_conformance_program_prints_the_same_in_both_kinds_of_port(source, rocm, tmp_path):
     port = both_port_of(source, tmp_path)
     for place in WIDTHS:
-        plain, both = (hipport("run", file, "--on", place) for file in (source, port))
+        plain, both = outcome_of(source, place, both=False), outcome_of(port, place, both=True)
         assert plain.stdout
-        assert (both.returncode, both.stdout) == (0, plain.stdout), both.stderr
+        assert (both.status, both.stdout) == (0, plain.stdout), both.stderr
 
 
 def test_no_name_of_the_projects_is_captured(rocm, nvcc, tmp_path):

@@ -36,7 +36,7 @@ def test_the_hook_stops_wgmma_and_lets_clean_code_through(tmp_path):
 
     # A repository of the files as they are now, committed or not.
     hooks, project = tmp_path / "hipport", tmp_path / "project"
-    for name in ("hipport", "mappings"):
+    for name in ("hipport", "mappings", "fixtures/conformance/programs"):
         shutil.copytree(REPO / name, hooks / name, ignore=shutil.ignore_patterns("__pycache__"))
     run(hooks, "git", "init")
     commit(
