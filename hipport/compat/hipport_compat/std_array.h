@@ -28,7 +28,7 @@ struct array : std::array<T, Count> {
 };
 
 template <class T, class... Rest>
-__host__ __device__ array(T, Rest...) -> array<T, 1 + sizeof...(Rest)>;
+HIPPORT_GUIDE array(T, Rest...) -> array<T, 1 + sizeof...(Rest)>;
 
 }  // namespace hipport
 

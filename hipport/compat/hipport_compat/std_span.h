@@ -1,7 +1,7 @@
 // C++20's span, which libcu++ offers to older dialects too.
 #ifndef HIPPORT_STD_SPAN_H
 #define HIPPORT_STD_SPAN_H
-#include "base.h"
+#include "utility.h"
 
 #ifdef __HIPCC__
 #include <iterator>
@@ -77,9 +77,9 @@ class span {
 
 #if __cpp_deduction_guides
 template <class T, size_t Count>
-__host__ __device__ span(T (&)[Count]) -> span<T, Count>;
+HIPPORT_GUIDE span(T (&)[Count]) -> span<T, Count>;
 template <class Range>
-__host__ __device__ span(Range&& range) -> span<std::remove_pointer_t<decltype(range.data())>>;
+HIPPORT_GUIDE span(Range&& range) -> span<std::remove_pointer_t<decltype(range.data())>>;
 #endif
 
 }  // namespace hipport

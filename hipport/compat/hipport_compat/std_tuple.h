@@ -2,7 +2,7 @@
 // before C++20 assignment is not one of them.
 #ifndef HIPPORT_STD_TUPLE_H
 #define HIPPORT_STD_TUPLE_H
-#include "base.h"
+#include "utility.h"
 
 #ifdef __HIPCC__
 #include <tuple>
@@ -54,9 +54,9 @@ struct tuple : std::tuple<Types...> {
 
 #if __cpp_deduction_guides
 template <class First, class Second>
-__host__ __device__ pair(First, Second) -> pair<First, Second>;
+HIPPORT_GUIDE pair(First, Second) -> pair<First, Second>;
 template <class... Types>
-__host__ __device__ tuple(Types...) -> tuple<Types...>;
+HIPPORT_GUIDE tuple(Types...) -> tuple<Types...>;
 #endif
 
 template <class First, class Second>

@@ -3,6 +3,13 @@
 #define HIPPORT_UTILITY_H
 #include "base.h"
 
+// Begins a deduction guide. From clang 22 on one serves kernels unasked, and the attributes are deprecated.
+#if defined(__HIPCC__) && __clang_major__ < 22
+#define HIPPORT_GUIDE __host__ __device__
+#else
+#define HIPPORT_GUIDE
+#endif
+
 #ifdef __HIPCC__
 #include <type_traits>
 
