@@ -98,11 +98,13 @@ def weigh(sample: Sample, wrong: Array, tolerances: Tolerances) -> Ruling:
 def bound_drift(sample: Sample, wrong: Array, _: Tolerances) -> Ruling:
     """For values that are right given their inputs, and have inherited differences."""
     drift, spread, is_measured = _distance(sample), np.zeros(len(wrong)), False
+    # Where terms cancel, either side's value may be the one that happens to fall next to zero.
+    reached = sample.actual if sample.kind in FLOATS else sample.expected
     for variation in (*ROUNDINGS[:2], REVERSED, FAST_CLOCK, *ROUNDINGS[2:_RUNS_FOR_A_FEW]):
         if (values := sample.varied(variation)) is not None:
             is_measured |= bool(variation.seed)
             spread = np.maximum(spread, distance(sample.kind, sample.base, values))
-            if not (wrong := wrong & (drift > DRIFT_MARGIN * _among_its_like(spread, sample.expected))).any():
+            if not (wrong := wrong & (drift > DRIFT_MARGIN * _among_its_like(spread, sample.expected, reached))).any():
                 return Ruling(wrong, Excuse.ROUNDING if sample.kind in FLOATS else None)
     if not is_measured:
         return _undecided(wrong, Gap.UNMEASURED)
@@ -110,12 +112,15 @@ def bound_drift(sample: Sample, wrong: Array, _: Tolerances) -> Ruling:
     return Ruling(wrong) if sample.kind in FLOATS else _undecided(wrong, Gap.BORDERLINE)
 
 
-def _among_its_like(spread: Array, values: Array) -> Array:
-    """A few runs move some values little by chance. So each gets the largest spread of those up to twice its size."""
-    sizes = np.nan_to_num(np.abs(as_numbers(values)), posinf=0)
+def _among_its_like(spread: Array, values: Array, reached: Array) -> Array:
+    """A few runs move some values little by chance. So each gets the largest spread of those up to twice its size.
+
+    Its size is the larger of its own and that of what it has `reached` on the other side.
+    """
+    sizes, others = (np.nan_to_num(np.abs(as_numbers(each)), posinf=0) for each in (values, reached))
     order = np.argsort(sizes)
     largest = np.maximum.accumulate(np.where(np.isfinite(spread), spread, 0)[order])
-    return np.maximum(spread, largest[np.searchsorted(sizes[order] / 2, sizes, side="right") - 1])
+    return np.maximum(spread, largest[np.searchsorted(sizes[order] / 2, np.maximum(sizes, others), side="right") - 1])
 
 
 def _undecided(wrong: Array, gap: Gap) -> Ruling:
@@ -143,7 +148,7 @@ def _beyond_rounding(sample: Sample, wrong: Array, tolerances: Tolerances) -> tu
         moved = distance(sample.kind, sample.base, values)
         spread = np.maximum(spread, np.where(np.isfinite(moved), moved, 0))
         # A perturbed input is often rounded away again.
-        spread = spread if sample.is_shaken else _among_its_like(spread, sample.expected)
+        spread = spread if sample.is_shaken else _among_its_like(spread, sample.expected, sample.expected)
         is_seen = (moved > 0) & ~unequal(sample.kind, values, sample.actual)
         wrong = wrong & ~(is_excusable & (is_seen | (error <= margin * spread)))
         hopeless = np.count_nonzero(wrong & (error > _HOPELESS * spread))
