@@ -120,7 +120,8 @@ def _among_its_like(spread: Array, values: Array, reached: Array) -> Array:
     sizes, others = (np.nan_to_num(np.abs(as_numbers(each)), posinf=0) for each in (values, reached))
     order = np.argsort(sizes)
     largest = np.maximum.accumulate(np.where(np.isfinite(spread), spread, 0)[order])
-    return np.maximum(spread, largest[np.searchsorted(sizes[order] / 2, np.maximum(sizes, others), side="right") - 1])
+    likes: Array = largest[np.searchsorted(sizes[order] / 2, np.maximum(sizes, others), side="right") - 1]
+    return np.maximum(spread, likes)
 
 
 def _undecided(wrong: Array, gap: Gap) -> Ruling:
