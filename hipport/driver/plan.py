@@ -110,7 +110,8 @@ def make_plan(
     if call.mode in (Mode.LINK, Mode.RUN):
         linked = [Path(file.path) for file in call.inputs]
     if settings.both and (root := _both_root_of(call)):
-        files = (_as_it_is(file, root) for file in (() if is_ported else _port(call, [], settings, linked)))
+        _, forced = port_options(call, load_database(settings.mappings))
+        files = (_as_it_is(file, root) for file in (() if is_ported else _port(call, forced, settings, linked)))
         return Plan(call, rocm, settings.effective_targets, tuple(files), settings, cuda_headers=root / CUDA_FOLDER)
     if is_ported:
         return Plan(call, rocm, settings.effective_targets)

@@ -47,7 +47,8 @@ _STALE_PORT = """A port for both vendors that its sources have outgrown.
 
 The headers in `hipport_compat/` map just the names that the project used when they were written, and the AMD side of
 each guard follows from NVIDIA's. After a change that uses another name of CUDA's, or edits guarded lines, the AMD build
-may fail, or run the old code. `check` ports the tree in memory, and reports each file that would change:
+may fail, run the old code, or give a name such as `warpSize` HIP's meaning. `check` ports the tree in memory, and
+reports each file that would change:
 
 ```sh
 hipport check        # hipport_compat/both/macros.h:1:1: error: lacks cudaMemset; ... [stale-port]

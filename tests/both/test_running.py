@@ -1,7 +1,9 @@
 """A port for both vendors computes what a plain one does."""
 
+import re
+
 import pytest
-from support import FIXTURES, hipport
+from support import FIXTURES, hipport, write_files
 
 from hipport import api
 from hipport.conformance.known import link_options
@@ -51,3 +53,9 @@ def test_a_file_of_such_a_tree_is_verified_as_it_is(rocm, nvcc, tmp_path):
     header = tmp_path / "hipport_compat/cuda/cuda_runtime_api.h"
     header.write_text(header.read_text().replace("warpSize = hipport::warp_size", "warpSize = 64"))
     assert hipport("verify", port, "--on", "cpu:gfx942").returncode == 1
+
+
+def test_a_forced_header_from_outside_the_tree_is_reported(rocm, tmp_path):
+    write_files(tmp_path, {"app/a.cu": "int main() {}\n", "lanes.h": "__device__ int lanes() { return warpSize; }\n"})
+    done = hipport("build", "app/a.cu", "--both", "-o", "out", "--", "-include", tmp_path / "lanes.h", cwd=tmp_path)
+    assert re.search(r"lanes.h:1:1: warning: .* \[outside-tree\]", done.stderr), done.stderr
