@@ -1,7 +1,7 @@
 """Find the helper headers, and the siblings that each one includes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -57,6 +57,12 @@ def _reached(name: str) -> tuple[str, ...]:
 def with_siblings(names: Iterable[str]) -> list[str]:
     """The helpers and all that they include, each after what it includes."""
     return list(dict.fromkeys(reached for name in names for reached in _reached(name)))
+
+
+def without_implied(names: Sequence[str]) -> list[str]:
+    """The helpers that none of the others includes."""
+    implied = {sibling for name in names for sibling in _reached(name)[:-1]}
+    return [name for name in names if name not in implied]
 
 
 def inlined_lines(name: str) -> list[bytes]:

@@ -14,6 +14,7 @@ from hipport.compat.headers import (
     is_helper,
     is_known,
     with_siblings,
+    without_implied,
 )
 from hipport.rules.unit import Unit
 from hipport.settings import Settings
@@ -45,8 +46,7 @@ def prelude(unit: Unit, needs: set[str]) -> list[Edit]:
     if unit.is_cuda_file and RUNTIME in needs | present:
         needs = needs - {"base.h"}  # under hipcc that adds nothing to the runtime header
     wanted = [name for name in helpers_for(needs) if name not in present]
-    implied = {sibling for name in wanted for sibling in with_siblings([name])[:-1]}
-    helpers = [name for name in wanted if name not in implied]
+    helpers = without_implied(wanted)
     if wanted or "base.h" in present:
         present |= _IN_BASE if unit.has_device_code or unit.is_cuda_file else {RUNTIME}
     system = sorted((need for need in needs if not is_helper(need) and need not in present), key=_runtime_first)

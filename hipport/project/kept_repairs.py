@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 from hipport.compat.headers import FOLDER, helper_text, is_helper, is_known, with_siblings
 from hipport.errors import HipportError
-from hipport.porter.both.headers import EXTRA, with_extra
 from hipport.project.compiled import Repairs
 from hipport.project.line_matching import kept_lines
 from hipport.project.tree import TreePort
@@ -38,6 +37,8 @@ def with_repairs(port: TreePort, repairs: Mapping[str, Repairs]) -> TreePort:
         helpers = with_siblings(filter(is_helper, new.helpers))
         files |= {name: new.after, **{f"{FOLDER}/{helper}": helper_text(helper) for helper in helpers}}
         if new.helpers and port.is_for_both:
+            from hipport.porter.both.headers import EXTRA, with_extra  # A plain port starts sooner without it.
+
             stored = Source.read(port.root / EXTRA).data if EXTRA in port.names else b""
             files[EXTRA] = with_extra(files.get(EXTRA, stored), new.helpers)
         old = merged.get(name, Repairs(new.before, new.before))

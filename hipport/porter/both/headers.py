@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from hipport.compat.headers import BOTH_FOLDER, CUDA_FOLDER, is_helper, with_siblings
+from hipport.compat.headers import BOTH_FOLDER, CUDA_FOLDER, is_helper, with_siblings, without_implied
 from hipport.database.rows import Database, Row
 from hipport.porter.both import names
 from hipport.porter.both.forms import WARP_SIZE, Form, Uses, is_seen_by_others
@@ -178,8 +178,7 @@ class _Writer:
     def _includes(self, needs: set[str], up: str) -> Iterator[str]:
         helpers = helpers_for({"base.h", *needs})
         self._helpers.update(helpers)
-        implied = {sibling for name in helpers for sibling in with_siblings([name])[:-1]}
-        yield from (f'#include "{up}../{name}"' for name in helpers if name not in implied and needs)
+        yield from (f'#include "{up}../{name}"' for name in without_implied(helpers) if needs)
         yield from (line for need in sorted(needs) if not is_helper(need) for line in _system_include(need))
 
     def _forwarders(self, needs: set[str]) -> Iterator[str]:

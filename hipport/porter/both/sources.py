@@ -34,23 +34,22 @@ SUITS_NVCC = frozenset(
 
 
 def port_for_both(unit: Unit) -> tuple[Ported, Uses]:
-    result = decided(unit)
-    data, uses = _joined(unit, result)
-    return Ported(unit.written, data, [*_lost_repairs(unit, data), *result.shown]), uses
+    result, earlier = decided(unit), guards_of(unit.written)
+    data, uses = _joined(unit, earlier, result)
+    return Ported(unit.written, data, [*_lost_repairs(unit, earlier, data), *result.shown]), uses
 
 
-def _lost_repairs(unit: Unit, data: bytes) -> Iterator[Finding]:
-    for guard in guards_of(unit.written) if "stale-port" not in unit.settings.ignore else ():
+def _lost_repairs(unit: Unit, earlier: Sequence[Guard], data: bytes) -> Iterator[Finding]:
+    for guard in earlier if "stale-port" not in unit.settings.ignore else ():
         if guard.reason.startswith(REPAIRED) and guard.reason not in data:
             message = "these lines have changed, so their repair is taken out; port with --compile to make it again"
             start, _ = unit.source.line_span(guard.nvidia.start + 1)
             yield unit.warning(start, message)._replace(rule="stale-port")
 
 
-def _joined(first: Unit, result: Decided) -> tuple[bytes, Uses]:
+def _joined(first: Unit, earlier: Sequence[Guard], result: Decided) -> tuple[bytes, Uses]:
     last, findings, _, rewordings = result
     edited, uses, lacks_runtime = sorted_out(last, findings, first.context.forms)
-    earlier = guards_of(first.written)
     if not (edited or earlier or lacks_runtime or last is not first or first.source is not first.written):
         return first.written.data, uses
     nvidia, amd = lines_of(first.source), _edited(last, edited)
