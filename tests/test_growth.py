@@ -4,6 +4,7 @@ import cProfile
 import gc
 import json
 import random
+import re
 import sys
 import tracemalloc
 from collections import Counter
@@ -114,6 +115,7 @@ def test_each_further_piece_of_input_costs_the_same(name, scanned, monkeypatch, 
         scanned.clear()
         return calls(port, FILES[name](size)), scanned["bytes"]
 
+    re.purge()  # Once other tests have filled its cache, each pattern that is compiled pushes out one in use.
     # The lesser of two, since one run may fill a cache or collect what other tests have left.
     costs = [min(cost(size), cost(size)) for size in sizes]
     for slack, small, medium, large in zip(slacks, *costs, strict=True):
